@@ -1,0 +1,215 @@
+//! Products and factorisations on faer.
+//!
+//! faer always runs on one thread here, on tiles that depend on the shapes alone. That gives the
+//! same bits on any number of threads, and a chance to cancel between tiles.
+
+use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Sub};
+
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
+use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::prelude::{Reborrow, ReborrowMut};
+use faer::{Accum, ColMut, ColRef, Mat, MatMut, MatRef, Par};
+
+use crate::run::{Error, ErrorKind, Result, Run, memory};
+
+/// A product with fewer multiply-adds than this is not worth waking a thread for.
+const MIN_SPLIT_WORK: f64 = 4e6;
+/// A tile of this many multiply-adds takes milliseconds and runs at full speed.
+const TILE_WORK: f64 = 1.5e8;
+
+/// Narrower tiles spend their time packing.
+const TILE_SIDE: usize = 96;
+
+/// f32 or f64.
+pub trait Real:
+    faer::traits::RealField
+    + Copy
+    + Default
+    + Into<f64>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + AddAssign
+    + MulAssign
+    + 'static
+{
+    /// The nearest value of this type.
+    fn narrow(value: f64) -> Self;
+}
+
+impl Real for f64 {
+    #[inline(always)]
+    fn narrow(value: f64) -> Self {
+        value
+    }
+}
+
+impl Real for f32 {
+    #[inline(always)]
+    fn narrow(value: f64) -> Self {
+        value as f32
+    }
+}
+
+/// A matrix of zeros, if it fits in memory.
+pub fn zeros<T: Real>(rows: usize, cols: usize, purpose: &str) -> Result<Mat<T>> {
+    memory::ensure::<T>(&[rows, cols], purpose)?;
+    Ok(Mat::zeros(rows, cols))
+}
+
+/// The entries of a contiguous column.
+#[inline(always)]
+pub fn slice<'a, T>(column: ColRef<'a, T>) -> &'a [T] {
+    column.try_as_col_major().expect("a contiguous column").as_slice()
+}
+
+/// The entries of a contiguous column, to change.
+#[inline(always)]
+pub fn slice_mut<'a, T>(column: ColMut<'a, T>) -> &'a mut [T] {
+    column.try_as_col_major_mut().expect("a contiguous column").as_slice_mut()
+}
+
+/// Sets or adds `factor · a · b` into `out`, on this thread.
+pub fn multiply_tile<T: Real>(
+    out: MatMut<T>,
+    mode: Accum,
+    a: MatRef<T>,
+    b: MatRef<T>,
+    factor: f64,
+) {
+    matmul(out, mode, a, b, T::narrow(factor), Par::Seq);
+}
+
+/// Sets or adds `factor · a · b` into `out`, in parallel.
+pub fn multiply<T: Real>(
+    out: MatMut<T>,
+    mode: Accum,
+    a: MatRef<T>,
+    b: MatRef<T>,
+    factor: f64,
+    run: &Run,
+) -> Result<()> {
+    let mut tiles = Vec::new();
+    Tile { out, a, b, on_diagonal: false }.split(MIN_SPLIT_WORK, 16, &mut tiles);
+    run.for_each(tiles, |tile| tile.compute(mode, factor))
+}
+
+/// a · b.
+pub fn product<T: Real>(a: MatRef<T>, b: MatRef<T>, run: &Run) -> Result<Mat<T>> {
+    let mut out = zeros(a.nrows(), b.ncols(), "a matrix product")?;
+    multiply(out.as_mut(), Accum::Replace, a, b, 1.0, run)?;
+    Ok(out)
+}
+
+/// Like [`multiply`] for a symmetric result, at half the cost: only the lower triangle is written.
+pub fn multiply_lower<T: Real>(
+    out: MatMut<T>,
+    mode: Accum,
+    a: MatRef<T>,
+    b: MatRef<T>,
+    factor: f64,
+    run: &Run,
+) -> Result<()> {
+    let mut tiles = Vec::new();
+    Tile { out, a, b, on_diagonal: true }.split(2.0 * MIN_SPLIT_WORK, 16, &mut tiles);
+    run.for_each(tiles, |tile| tile.compute(mode, factor))
+}
+
+/// a · b, where the result is known to be symmetric.
+pub fn symmetric_product<T: Real>(a: MatRef<T>, b: MatRef<T>, run: &Run) -> Result<Mat<T>> {
+    let mut out = zeros(a.nrows(), b.ncols(), "a matrix product")?;
+    multiply_lower(out.as_mut(), Accum::Replace, a, b, 1.0, run)?;
+    mirror_lower(out.as_mut());
+    Ok(out)
+}
+
+/// Copies the lower triangle of a square matrix onto the upper.
+pub fn mirror_lower<T: Real>(mut matrix: MatMut<T>) {
+    const SIDE: usize = 16;
+    let size = matrix.nrows();
+    for start in (0..size).step_by(SIDE) {
+        for col in start..size {
+            for row in start..col.min(start + SIDE) {
+                matrix[(row, col)] = matrix[(col, row)];
+            }
+        }
+    }
+}
+
+/// Overwrites the lower triangle with its Cholesky factor; false if not positive definite.
+pub fn cholesky<T: Real>(matrix: MatMut<T>) -> bool {
+    let scratch = cholesky_in_place_scratch::<T>(matrix.nrows(), Par::Seq, Default::default());
+    let mut buffer = MemBuffer::new(scratch);
+    let stack = MemStack::new(&mut buffer);
+    cholesky_in_place(matrix, Default::default(), Par::Seq, stack, Default::default()).is_ok()
+}
+
+/// The eigenvalues of a symmetric matrix, rising, and its eigenvectors as columns.
+pub fn symmetric_eigen(matrix: MatRef<f64>) -> Result<(Vec<f64>, Mat<f64>)> {
+    let size = matrix.nrows();
+    memory::ensure::<f64>(&[6, size, size], "an eigendecomposition")?;
+    let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
+    let wanted = ComputeEigenvectors::Yes;
+    let scratch = self_adjoint_evd_scratch::<f64>(size, wanted, Par::Seq, Default::default());
+    let mut buffer = MemBuffer::new(scratch);
+    let (stack, basis) = (MemStack::new(&mut buffer), Some(vectors.as_mut()));
+    self_adjoint_evd(matrix, values.as_mut(), basis, Par::Seq, stack, Default::default())
+        .map_err(|_| Error::new(ErrorKind::Internal, "an eigendecomposition did not converge"))?;
+    Ok((values.column_vector().iter().copied().collect(), vectors))
+}
+
+/// A block of a product. One on the diagonal of a symmetric product has only its lower triangle.
+struct Tile<'a, T> {
+    out: MatMut<'a, T>,
+    a: MatRef<'a, T>,
+    b: MatRef<'a, T>,
+    on_diagonal: bool,
+}
+
+impl<T: Real> Tile<'_, T> {
+    /// Halves the tile if it has more work than `limit`, and then until each part is short.
+    fn split(self, limit: f64, min_side: usize, tiles: &mut Vec<Self>) {
+        let Self { out, a, b, on_diagonal } = self;
+        let (rows, cols) = out.rb().shape();
+        let half = (rows.max(cols) / 2).next_multiple_of(8);
+        if rows as f64 * cols as f64 * a.ncols() as f64 <= limit || half < min_side {
+            return tiles.push(Self { out, a, b, on_diagonal });
+        }
+        let mut part = |out, a, b, on_diagonal| {
+            Self { out, a, b, on_diagonal }.split(TILE_WORK, TILE_SIDE, tiles)
+        };
+        if on_diagonal {
+            let (upper, _, corner, lower) = out.split_at_mut(half, half);
+            let ((top, bottom), (left, right)) = (a.split_at_row(half), b.split_at_col(half));
+            part(corner, bottom, left, false);
+            part(upper, top, left, true);
+            part(lower, bottom, right, true);
+        } else if rows > cols {
+            let ((first, second), (top, bottom)) =
+                (out.split_at_row_mut(half), a.split_at_row(half));
+            part(first, top, b, false);
+            part(second, bottom, b, false);
+        } else {
+            let ((first, second), (left, right)) =
+                (out.split_at_col_mut(half), b.split_at_col(half));
+            part(first, a, left, false);
+            part(second, a, right, false);
+        }
+    }
+
+    fn compute(mut self, mode: Accum, factor: f64) -> Result<()> {
+        let (out, a, b) = (self.out.rb_mut(), self.a, self.b);
+        if self.on_diagonal {
+            let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+            triangular::matmul(out, lower, mode, a, full, b, full, T::narrow(factor), Par::Seq);
+        } else {
+            multiply_tile(out, mode, a, b, factor);
+        }
+        Ok(())
+    }
+}

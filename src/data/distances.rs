@@ -1,0 +1,1 @@
+//! Squared distances between samples, in blocks.

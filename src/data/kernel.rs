@@ -1,0 +1,1 @@
+//! Kernels between samples, in blocks.

@@ -1,0 +1,15 @@
+//! The caller's numbers, and the dense arithmetic on them.
+//!
+//! In every interface a sample is a row. Inside, a block of samples is a column-major `faer::Mat`
+//! with one sample a column, as in the papers, so each sample is contiguous.
+
+pub mod dense;
+pub mod distances;
+pub mod kernel;
+mod matrix;
+mod samples;
+pub mod scaling;
+pub mod simd;
+
+pub use matrix::{Elements, Matrix};
+pub use samples::Samples;

@@ -1,0 +1,177 @@
+//! Checked samples, shifted and scaled as they are read, so the input is never copied whole.
+
+use std::ops::Range;
+
+use faer::{Mat, MatMut};
+
+use super::Matrix;
+use super::dense::Real;
+use super::simd::vectorized;
+use crate::run::{Error, Result, Run, blocks, memory};
+
+/// Samples converted at a time: a cache line of f32 from each column of column-major input.
+const STRIP: usize = 16;
+/// Entries that one task of the first pass reads.
+const TASK_ENTRIES: usize = 1 << 17;
+const MAX_TASKS: usize = 256;
+/// Squares and sums of squares of larger values would overflow in the results.
+const MAX_MAGNITUDE: f64 = 1e100;
+
+/// A non-empty matrix of finite values, read as (x − shift) · scale.
+///
+/// The scale is a power of two that brings every entry within ±1, so it rounds nothing, and
+/// arithmetic in f32 neither overflows nor underflows whatever the data's unit.
+#[derive(Clone, Debug)]
+pub struct Samples<'a> {
+    matrix: Matrix<'a>,
+    features: Vec<Summary>,
+    shift: Vec<f64>,
+    scale: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Summary {
+    mean: f64,
+    min: f64,
+    max: f64,
+}
+
+impl<'a> Samples<'a> {
+    /// Checks the matrix in one pass. Errors call it `name`. Samples are read with no shift.
+    pub fn new(matrix: Matrix<'a>, name: &str, run: &Run) -> Result<Self> {
+        matrix.require_entries(name)?;
+        let (count, dim) = (matrix.rows(), matrix.cols());
+        let task_rows = (TASK_ENTRIES / dim).max(count.div_ceil(MAX_TASKS)).max(STRIP);
+        memory::ensure::<f64>(&[dim, 4 * count.div_ceil(task_rows) + 2 * count.min(STRIP)], name)?;
+        memory::ensure::<f64>(&[count], name)?;
+        let parts = run.map(blocks(count, task_rows), |rows| summarize(matrix, rows, name, run))?;
+        let features = (0..dim).map(|feature| {
+            let column = || parts.iter().map(|part| part.each_ref().map(|stat| stat[feature]));
+            let min = column().fold(f64::INFINITY, |min, [_, low, _]| min.min(low));
+            let max = column().fold(f64::NEG_INFINITY, |max, [_, _, high]| max.max(high));
+            // The clamp makes a constant feature centre to exactly zero.
+            let mean = (column().map(|[sum, ..]| sum).sum::<f64>() / count as f64).clamp(min, max);
+            Summary { mean, min, max }
+        });
+        let samples = Self { matrix, features: features.collect(), shift: Vec::new(), scale: 1.0 };
+        Ok(samples.shifted(vec![0.0; dim]))
+    }
+
+    /// The same samples less their mean, which also keeps distances accurate far from the origin.
+    pub fn centered(&self) -> Self {
+        self.clone().shifted(self.features.iter().map(|feature| feature.mean).collect())
+    }
+
+    fn shifted(self, shift: Vec<f64>) -> Self {
+        let extent = (self.features.iter().zip(&shift))
+            .map(|(feature, shift)| (feature.max - shift).max(shift - feature.min))
+            .fold(0.0, f64::max);
+        let scale = if extent > 0.0 { (-extent.log2().ceil()).min(1000.0).exp2() } else { 1.0 };
+        Self { shift, scale, ..self }
+    }
+
+    /// The caller's own values.
+    pub fn matrix(&self) -> Matrix<'a> {
+        self.matrix
+    }
+
+    /// The number of samples.
+    pub fn count(&self) -> usize {
+        self.matrix.rows()
+    }
+
+    /// The number of features.
+    pub fn dim(&self) -> usize {
+        self.matrix.cols()
+    }
+
+    /// What one of the caller's units of length measures here.
+    pub fn scale(&self) -> f64 {
+        self.scale
+    }
+
+    /// The least and greatest value of each feature, in the caller's units.
+    pub fn ranges(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.features.iter().map(|feature| (feature.min, feature.max))
+    }
+
+    /// Writes the given samples into the columns of `out`, which must be contiguous columns.
+    pub fn load<T: Real>(&self, indices: impl IntoIterator<Item = usize>, out: MatMut<'_, T>) {
+        let dim = self.dim();
+        let mut indices = indices.into_iter();
+        let mut buffer = vec![0.0; dim * out.ncols().min(STRIP)];
+        let mut columns = out.col_iter_mut();
+        let mut strip = Vec::with_capacity(STRIP);
+        loop {
+            strip.clear();
+            strip.extend(indices.by_ref().take(STRIP));
+            if strip.is_empty() {
+                return;
+            }
+            self.matrix.read_rows(&strip, &mut buffer);
+            for (values, column) in buffer.chunks_exact(dim).take(strip.len()).zip(&mut columns) {
+                let column = super::dense::slice_mut(column);
+                vectorized(
+                    #[inline(always)]
+                    || {
+                        for ((out, value), shift) in column.iter_mut().zip(values).zip(&self.shift)
+                        {
+                            *out = T::narrow((value - shift) * self.scale);
+                        }
+                    },
+                );
+            }
+        }
+    }
+
+    /// The given samples as the columns of a new matrix.
+    pub fn gather<T: Real>(&self, indices: impl ExactSizeIterator<Item = usize>) -> Mat<T> {
+        let mut out = Mat::zeros(self.dim(), indices.len());
+        self.load(indices, out.as_mut());
+        out
+    }
+}
+
+/// The sum, least and greatest value of each feature over some rows.
+fn summarize(matrix: Matrix, rows: Range<usize>, name: &str, run: &Run) -> Result<[Vec<f64>; 3]> {
+    let dim = matrix.cols();
+    let mut stats = [0.0, f64::INFINITY, f64::NEG_INFINITY].map(|start| vec![start; dim]);
+    let mut buffer = vec![0.0; dim * rows.len().min(STRIP)];
+    let rows: Vec<usize> = rows.collect();
+    for strip in rows.chunks(STRIP) {
+        let values = &mut buffer[..strip.len() * dim];
+        matrix.read_rows(strip, values);
+        let [sum, min, max] = stats.each_mut().map(|stat| &mut stat[..dim]);
+        let usable = vectorized(
+            #[inline(always)]
+            || {
+                for row in values.chunks_exact(dim) {
+                    for j in 0..dim {
+                        sum[j] += row[j];
+                        min[j] = if row[j] < min[j] { row[j] } else { min[j] };
+                        max[j] = if row[j] > max[j] { row[j] } else { max[j] };
+                    }
+                }
+                values.iter().fold(true, |usable, value| usable & is_usable(*value))
+            },
+        );
+        if !usable && let Some(at) = values.iter().position(|value| !is_usable(*value)) {
+            let cause = match values[at] {
+                value if value.is_nan() => "NaN or a missing value".into(),
+                value if value.is_infinite() => "an infinite value".into(),
+                value => format!("{value:e}, beyond the limit of {MAX_MAGNITUDE:e},"),
+            };
+            let text = format!("{name} has {cause} at row #, column #");
+            return Err(Error::input(text).at(&[strip[at / dim], at % dim]));
+        }
+        if strip[0] % (64 * STRIP) < STRIP {
+            run.check()?;
+        }
+    }
+    Ok(stats)
+}
+
+#[inline(always)]
+fn is_usable(value: f64) -> bool {
+    value.abs() <= MAX_MAGNITUDE
+}

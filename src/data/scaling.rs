@@ -1,0 +1,1 @@
+//! Standardising and PCA, learnt on training data.

@@ -1,0 +1,1 @@
+//! The prox of the lasso, group lasso and exclusive lasso.

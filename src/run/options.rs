@@ -1,0 +1,262 @@
+//! Options by name. One declaration gives an option its field, default, range and manual entry.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::{Error, Result};
+
+/// An option's value as a host language hands it over.
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// A number, a count, or a switch as 0 or 1.
+    Number(f64),
+    /// The name of a choice.
+    Text(String),
+    /// A list of numbers or of zero-based indices.
+    Numbers(Vec<f64>),
+    /// An object of a later module, such as a graph.
+    Shared(Arc<dyn Any + Send + Sync>),
+}
+
+/// The options of one verb.
+pub trait Options: Default {
+    /// Sets an option. An unknown name is an error that suggests the nearest.
+    fn set(&mut self, name: &str, value: &Value) -> Result<()>;
+    /// Fails if any option is out of its range.
+    fn validate(&self) -> Result<()>;
+    /// Every option, for the manual.
+    fn describe() -> Vec<OptionInfo>;
+}
+
+/// One row of the manual's table of options.
+#[derive(Clone, Debug)]
+pub struct OptionInfo {
+    /// The name in every language.
+    pub name: &'static str,
+    /// The values it takes.
+    pub accepts: String,
+    /// The default; empty if it is unset or comes from the data.
+    pub default: String,
+    /// What it does.
+    pub help: &'static str,
+}
+
+/// The range of a numeric option.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    /// The range in words that follow "must be".
+    pub text: &'static str,
+    /// Whether a finite number is in range.
+    pub contains: fn(f64) -> bool,
+}
+
+impl Bounds {
+    /// Above zero.
+    pub const POSITIVE: Self = Self { text: "above 0", contains: |x| x > 0.0 };
+    /// Zero or more.
+    pub const NON_NEGATIVE: Self = Self { text: "0 or more", contains: |x| x >= 0.0 };
+    /// From zero to one.
+    pub const UNIT: Self = Self { text: "from 0 to 1", contains: |x| (0.0..=1.0).contains(&x) };
+}
+
+/// A type that an option can have.
+pub trait OptionValue: Sized {
+    /// The accepted values in words that follow "must be".
+    fn expected() -> String;
+    /// `None` if the value is of another type.
+    fn parse(value: &Value) -> Option<Self>;
+    /// The value as the manual shows a default.
+    fn show(&self) -> String;
+    /// The numbers that [`Bounds`] apply to.
+    fn numbers(&self) -> Vec<f64> {
+        Vec::new()
+    }
+}
+
+impl OptionValue for f64 {
+    fn expected() -> String {
+        "a number".into()
+    }
+    fn parse(value: &Value) -> Option<Self> {
+        match value {
+            Value::Number(number) => Some(*number),
+            // R and MATLAB cannot tell a scalar from a list of one.
+            Value::Numbers(list) if list.len() == 1 => Some(list[0]),
+            _ => None,
+        }
+    }
+    fn show(&self) -> String {
+        self.to_string()
+    }
+    fn numbers(&self) -> Vec<f64> {
+        vec![*self]
+    }
+}
+
+impl OptionValue for usize {
+    fn expected() -> String {
+        "a whole number".into()
+    }
+    fn parse(value: &Value) -> Option<Self> {
+        f64::parse(value).filter(|x| *x >= 0.0 && x.fract() == 0.0).map(|x| x as usize)
+    }
+    fn show(&self) -> String {
+        self.to_string()
+    }
+    fn numbers(&self) -> Vec<f64> {
+        vec![*self as f64]
+    }
+}
+
+impl OptionValue for bool {
+    fn expected() -> String {
+        "true or false".into()
+    }
+    fn parse(value: &Value) -> Option<Self> {
+        usize::parse(value).filter(|switch| *switch <= 1).map(|switch| switch == 1)
+    }
+    fn show(&self) -> String {
+        self.to_string()
+    }
+}
+
+impl<T: OptionValue> OptionValue for Option<T> {
+    fn expected() -> String {
+        T::expected()
+    }
+    fn parse(value: &Value) -> Option<Self> {
+        T::parse(value).map(Some)
+    }
+    fn show(&self) -> String {
+        self.as_ref().map(T::show).unwrap_or_default()
+    }
+    fn numbers(&self) -> Vec<f64> {
+        self.iter().flat_map(T::numbers).collect()
+    }
+}
+
+impl<T: OptionValue> OptionValue for Vec<T> {
+    fn expected() -> String {
+        format!("a list, each entry {}", T::expected())
+    }
+    fn parse(value: &Value) -> Option<Self> {
+        match value {
+            Value::Numbers(list) => list.iter().map(|&x| T::parse(&Value::Number(x))).collect(),
+            single => T::parse(single).map(|entry| vec![entry]),
+        }
+    }
+    fn show(&self) -> String {
+        self.iter().map(T::show).collect::<Vec<_>>().join(", ")
+    }
+    fn numbers(&self) -> Vec<f64> {
+        self.iter().flat_map(T::numbers).collect()
+    }
+}
+
+pub(crate) fn parse_option<T: OptionValue>(name: &str, value: &Value) -> Result<T> {
+    T::parse(value).ok_or_else(|| {
+        let given = match value {
+            Value::Number(number) => number.to_string(),
+            Value::Text(text) => format!("'{text}'"),
+            Value::Numbers(_) => "the list given".into(),
+            Value::Shared(_) => "a graph".into(),
+        };
+        Error::option(format!("option '{name}' must be {}, not {given}", T::expected()))
+    })
+}
+
+pub(crate) fn check_option(name: &str, value: &impl OptionValue, bounds: Bounds) -> Result<()> {
+    match value.numbers().into_iter().find(|&x| !(x.is_finite() && (bounds.contains)(x))) {
+        None => Ok(()),
+        Some(bad) => {
+            let range = if bad.is_finite() { bounds.text } else { "finite" };
+            Err(Error::option(format!("option '{name}' must be {range}, not {bad}")))
+        }
+    }
+}
+
+pub(crate) fn unknown_option(name: &str, known: &[&str]) -> Error {
+    // Every verb takes `threads`, through its `Run`.
+    let distance = |other: &&str| strsim::damerau_levenshtein(&name.to_lowercase(), other);
+    let nearest = known.iter().copied().chain(["threads"]).min_by_key(distance).unwrap_or_default();
+    Error::option(format!("unknown option '{name}'; did you mean '{nearest}'?"))
+}
+
+/// Declares a verb's options, each as `name: Type = default` with an optional `=> Bounds`.
+macro_rules! options {
+    ($(#[$meta:meta])* pub struct $name:ident {
+        $($(#[doc = $help:literal])+ $field:ident: $type:ty = $default:expr $(=> $bounds:expr)?,)+
+    }) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug)]
+        pub struct $name {
+            $($(#[doc = $help])+ pub $field: $type,)+
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)+ }
+            }
+        }
+
+        impl $crate::run::Options for $name {
+            fn set(&mut self, name: &str, value: &$crate::run::Value) -> $crate::run::Result<()> {
+                match name {
+                    $(stringify!($field) => self.$field = $crate::run::parse_option(name, value)?,)+
+                    _ => return Err($crate::run::unknown_option(name, &[$(stringify!($field)),+])),
+                }
+                Ok(())
+            }
+
+            fn validate(&self) -> $crate::run::Result<()> {
+                $($($crate::run::check_option(stringify!($field), &self.$field, $bounds)?;)?)+
+                Ok(())
+            }
+
+            fn describe() -> Vec<$crate::run::OptionInfo> {
+                use $crate::run::OptionValue;
+                let defaults = Self::default();
+                vec![$($crate::run::OptionInfo {
+                    name: stringify!($field),
+                    accepts: <$type>::expected() $(+ ", " + $bounds.text)?,
+                    default: defaults.$field.show(),
+                    help: concat!($($help),+).trim(),
+                }),+]
+            }
+        }
+    };
+}
+
+/// Declares an enum whose variants are chosen by name, each as `Variant = "name"`.
+macro_rules! choice {
+    ($(#[$meta:meta])* pub enum $name:ident {
+        $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)+
+    }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name {
+            $($(#[$variant_meta])* $variant,)+
+        }
+
+        impl $crate::run::OptionValue for $name {
+            fn expected() -> String {
+                format!("one of {}", [$($text),+].join(", "))
+            }
+
+            fn parse(value: &$crate::run::Value) -> Option<Self> {
+                match value {
+                    $($crate::run::Value::Text(text) if text == $text => Some(Self::$variant),)+
+                    _ => None,
+                }
+            }
+
+            fn show(&self) -> String {
+                match self {
+                    $(Self::$variant => $text.into(),)+
+                }
+            }
+        }
+    };
+}
+
+pub(crate) use {choice, options};

@@ -1,0 +1,1 @@
+//! Picks that best cover what is left.

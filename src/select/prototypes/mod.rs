@@ -1,0 +1,1 @@
+//! Typical samples, by medoid swaps.
