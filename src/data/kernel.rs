@@ -1,1 +1,0 @@
-//! Kernels between samples, in blocks.
