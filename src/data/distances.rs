@@ -1,1 +1,0 @@
-//! Squared distances between samples, in blocks.
