@@ -1,0 +1,13 @@
+"""Which of these samples matter?
+
+Finds representatives of a collection, keyframes of a video, and the instances that explain a
+bag's label. Samples are rows. Every call takes `threads` and `progress`, releases the GIL, and
+stops on Ctrl-C.
+"""
+
+from ._bags import *  # noqa: F403
+from ._graph import Graph as Graph
+from ._native import ConvergenceWarning as ConvergenceWarning
+from ._native import __version__ as __version__
+from ._prototypes import *  # noqa: F403
+from ._video import *  # noqa: F403

@@ -1,0 +1,3 @@
+"""The bag classifier."""
+
+__all__: list[str] = []

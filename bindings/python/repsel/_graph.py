@@ -1,0 +1,98 @@
+"""Graphs, to and from the forms in which users hold them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._arrays import count, floats, integers, numeric, pointer
+from ._native import Pointer, call, create, ffi, lib
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+class Graph:
+    """An undirected graph with edges `(i[e], j[e])` and non-negative weights, 1 by default.
+
+    Self-loops and zero weights are dropped. An edge may be listed in both directions if the
+    weights agree. Wherever a graph is taken, a square sparse or dense matrix of weights serves
+    too; a `Graph` is checked and prepared once, so it is faster when used again.
+    """
+
+    def __init__(
+        self, n_nodes: SupportsIndex, i: ArrayLike, j: ArrayLike, weights: ArrayLike | None = None
+    ) -> None:
+        ends = integers(i, "i"), integers(j, "j")
+        values = None if weights is None else floats(weights, "weights")
+        if len({len(array) for array in (*ends, values) if array is not None}) > 1:
+            raise ValueError("i, j and weights must have the same length")
+        edges = *map(pointer, (*ends, values)), len(ends[0])
+        self._own(create("repsel_graph", lib.repsel_graph_new, count(n_nodes, "n_nodes"), *edges))
+
+    def _own(self, handle: Pointer) -> Graph:
+        size = ffi.new("size_t[2]")
+        call(lib.repsel_graph_size, handle, size, size + 1)
+        self._handle = handle
+        self._size: tuple[int, int] = size[0], size[1]
+        return self
+
+    @classmethod
+    def from_matrix(cls, weights: Any) -> Graph:
+        """The graph of a square matrix, sparse or dense, symmetric or triangular."""
+        is_sparse = hasattr(weights, "tocsr")
+        square = weights if is_sparse else numeric(weights, "a graph")
+        if square.ndim != 2 or square.shape[0] != square.shape[1]:
+            raise ValueError(f"a graph's matrix must be square, not of shape {square.shape}")
+        nodes = square.shape[0]
+        if not is_sparse:
+            i, j = np.nonzero(square)
+            return cls(nodes, i, j, square[i, j])
+        rows = weights.tocsr()
+        if not rows.has_canonical_format:
+            rows = rows.copy()
+            rows.sum_duplicates()
+        return cls(nodes, np.arange(nodes).repeat(np.diff(rows.indptr)), rows.indices, rows.data)
+
+    @property
+    def n_nodes(self) -> int:
+        """The number of nodes."""
+        return self._size[0]
+
+    @property
+    def n_edges(self) -> int:
+        """The number of edges, each counted once."""
+        return self._size[1]
+
+    def edges(self) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]:
+        """The arrays `i`, `j` and `weights`, with each edge once and `i < j`."""
+        size = self.n_edges
+        edges = np.empty(size, np.intp), np.empty(size, np.intp), np.empty(size)
+        call(lib.repsel_graph_edges, self._handle, *map(pointer, edges), size)
+        return edges
+
+    def to_sparse(self) -> csr_array:
+        """The symmetric matrix of weights."""
+        from scipy.sparse import csr_array  # Slow to import, and most calls do without it.
+
+        i, j, weights = self.edges()
+        places = np.concatenate([i, j]), np.concatenate([j, i])
+        return csr_array((np.tile(weights, 2), places), shape=(self.n_nodes, self.n_nodes))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.n_nodes, *self.edges())
+
+    def __repr__(self) -> str:
+        return f"Graph({self.n_nodes} nodes, {self.n_edges} edges)"
+
+
+def graph_handle(graph: Any) -> Pointer:
+    """The `repsel_graph*` of a `Graph` or a matrix."""
+    return (graph if isinstance(graph, Graph) else Graph.from_matrix(graph))._handle
+
+
+def adopt_graph(handle: Pointer) -> Graph:
+    """The `Graph` around a handle that the library made."""
+    return Graph.__new__(Graph)._own(handle)

@@ -1,0 +1,50 @@
+"""Forwards options by name. Their defaults and their checks are the library's."""
+
+from collections.abc import Mapping, Set
+from typing import Any
+
+from ._arrays import floats, numeric, pointer
+from ._graph import Graph, graph_handle
+from ._native import Pointer, call, create, lib
+from ._progress import Watch
+
+
+class Options:
+    """`with Options(values) as handle` gives a `repsel_options*` for the calls in its block.
+
+    A value of None means the default. `progress` is a function of the stage and the fraction done,
+    True or False for a bar or none, or None for a bar in long, interactive calls.
+    """
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self._handle = create("repsel_options", lib.repsel_options_new)
+        self._watch = Watch(values.get("progress"))
+        for name, value in values.items():
+            if value is not None and name != "progress":
+                _set(self._handle, name, value)
+
+    def __enter__(self) -> Pointer:
+        self._watch.start(self._handle)
+        return self._handle
+
+    def __exit__(self, *_exception: object) -> None:
+        self._watch.stop()
+
+
+def _set(handle: Pointer, name: str, value: Any) -> None:
+    key = name.encode()
+    if isinstance(value, str):
+        call(lib.repsel_options_set_text, handle, key, value.encode())
+    elif isinstance(value, int | float):
+        call(lib.repsel_options_set_number, handle, key, value)
+    elif isinstance(value, Graph) or hasattr(value, "tocsr"):
+        call(lib.repsel_options_set_graph, handle, key, graph_handle(value))
+    else:
+        array = numeric(sorted(value) if isinstance(value, Set) else value, f"option '{name}'")
+        if array.ndim == 0:
+            _set(handle, name, float(array))
+        elif array.ndim == 2 and array.shape[0] == array.shape[1]:
+            _set(handle, name, Graph.from_matrix(array))
+        else:
+            values = floats(array, f"option '{name}'")
+            call(lib.repsel_options_set_list, handle, key, pointer(values), len(values))

@@ -1,0 +1,3 @@
+"""Prototypes."""
+
+__all__: list[str] = []

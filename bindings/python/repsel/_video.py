@@ -1,0 +1,3 @@
+"""Keyframes and the streaming summariser."""
+
+__all__: list[str] = []

@@ -1,0 +1,168 @@
+// repsel: which of these samples matter? The C interface. Licence: MIT OR Apache-2.0.
+// Generated from src/ffi by cbindgen; do not edit.
+//
+// Errors     A call that can fail returns a repsel_status. After a failure there is no result, and
+//            repsel_error_message names the cause. The library never prints, exits or aborts.
+// Ownership  A call that makes a handle stores it in `*out` (NULL on failure), and the caller frees
+//            it once with its _free function. No handle keeps the caller's memory. An array handed
+//            out through a pointer to a const pointer belongs to its handle and lasts as long.
+// Arrays     An array holds as many values as its count says, and a string ends in NUL. Input is
+//            never modified, and must not change during the call. An output array overlaps no other
+//            argument. Samples are rows, and indices start at 0.
+// NULL       NULL is an error, except for: options (the defaults), an array of no values, a single
+//            result that is not wanted, the argument of a _free function, and where a function
+//            says otherwise.
+// Threads    Any thread may call any function. Threads may share a handle in calls that take it as
+//            const; any other call needs it to itself. A call's own threads end before it returns,
+//            so the process may fork or unload the library between calls.
+
+#ifndef REPSEL_H
+#define REPSEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// How a call ended. After any status but `REPSEL_OK` there is no result, and
+// `repsel_error_message` gives the cause.
+typedef enum repsel_status {
+    // Success. A solve that hit its iteration limit succeeds too: see `repsel_report`.
+    REPSEL_OK = 0,
+    // The data or an argument is wrong.
+    REPSEL_INVALID_INPUT = 1,
+    // An option is unknown, of the wrong type or out of range.
+    REPSEL_INVALID_OPTION = 2,
+    // Stored model bytes are damaged or come from a newer format.
+    REPSEL_INVALID_MODEL = 3,
+    // The request is past a stated limit or does not fit in memory.
+    REPSEL_TOO_LARGE = 4,
+    // The progress callback asked to stop.
+    REPSEL_CANCELLED = 5,
+    // A fault in the library.
+    REPSEL_INTERNAL = 6,
+} repsel_status;
+
+// The type of a matrix's elements.
+typedef enum repsel_element {
+    // `double`
+    REPSEL_F64 = 0,
+    // `float`
+    REPSEL_F32 = 1,
+    // `uint8_t`
+    REPSEL_U8 = 2,
+} repsel_element;
+
+// An undirected graph with positive weights.
+typedef struct repsel_graph repsel_graph;
+
+// Options by name, for any verb. Wherever one is taken, NULL means the defaults. The verb checks
+// names and values, so an unknown name fails there. Every verb takes `threads`: the most threads
+// to use, or 0 (the default) for one a core.
+typedef struct repsel_options repsel_options;
+
+// Hears where a long call has got to: `fraction`, from 0 to 1, of the `stage` named. It runs on
+// the calling thread, at each stage and about 20 times a second. Any result but 0 cancels the
+// call. It must return: no `longjmp` and no exception may leave it.
+typedef int (*repsel_progress)(void *context, const char *stage, double fraction);
+
+// A view of the caller's numbers, one sample a row. Entry (i, j) is
+// `data[i * row_stride + j * col_stride]`: the strides are `cols, 1` for a C array and `1, rows`
+// for a Fortran, R or MATLAB one. They count elements, not bytes, and may be zero or negative.
+typedef struct repsel_matrix {
+    // Entry (0, 0).
+    const void *data;
+    // A `repsel_element`.
+    int element;
+    size_t rows;
+    size_t cols;
+    ptrdiff_t row_stride;
+    ptrdiff_t col_stride;
+} repsel_matrix;
+
+// How a solve ended.
+typedef struct repsel_report {
+    // The objective at the returned point.
+    double objective;
+    // The relative duality gap: the objective is within this share of the optimum.
+    double gap;
+    // The steps taken.
+    size_t iterations;
+    // Whether the gap reached the tolerance. If not, the result is the best so far.
+    bool converged;
+} repsel_report;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// The library's version, such as "0.1.0". The text is static.
+const char *repsel_version(void);
+
+// Makes a graph of `nodes` nodes from `count` edges `(from[e], to[e])`. NULL `weights` are all 1.
+// Self-loops and zero weights are dropped. An edge may be listed in both directions, as in a
+// symmetric matrix, if the weights agree.
+enum repsel_status repsel_graph_new(size_t nodes,
+                                    const size_t *from,
+                                    const size_t *to,
+                                    const double *weights,
+                                    size_t count,
+                                    struct repsel_graph **out);
+
+// The numbers of nodes and of edges, each edge counted once.
+enum repsel_status repsel_graph_size(const struct repsel_graph *graph,
+                                     size_t *nodes,
+                                     size_t *edges);
+
+// Copies out each edge once, sorted, with `from[e] < to[e]`. `count` is the number of edges.
+enum repsel_status repsel_graph_edges(const struct repsel_graph *graph,
+                                      size_t *from,
+                                      size_t *to,
+                                      double *weights,
+                                      size_t count);
+
+// Frees a graph.
+void repsel_graph_free(struct repsel_graph *graph);
+
+// Makes options with every value at its default.
+enum repsel_status repsel_options_new(struct repsel_options **out);
+
+// Sets a number, a count, or a switch as 0 or 1.
+enum repsel_status repsel_options_set_number(struct repsel_options *options,
+                                             const char *name,
+                                             double value);
+
+// Sets a choice, such as `method` to "sds".
+enum repsel_status repsel_options_set_text(struct repsel_options *options,
+                                           const char *name,
+                                           const char *value);
+
+// Sets a list of numbers or of zero-based indices. The values are copied.
+enum repsel_status repsel_options_set_list(struct repsel_options *options,
+                                           const char *name,
+                                           const double *values,
+                                           size_t count);
+
+// Sets a graph. The options keep it alive, so its handle may be freed at once.
+enum repsel_status repsel_options_set_graph(struct repsel_options *options,
+                                            const char *name,
+                                            const struct repsel_graph *graph);
+
+// Sets the progress callback, or removes it if NULL. `context` is handed to it untouched, and
+// must stay valid while these options are in use.
+enum repsel_status repsel_options_set_progress(struct repsel_options *options,
+                                               repsel_progress callback,
+                                               void *context);
+
+// Frees options.
+void repsel_options_free(struct repsel_options *options);
+
+// The cause of this thread's latest failure, in UTF-8, or "" if there was none. Rows, columns
+// and other places are counted from `index_base`: 0 in C, 1 for MATLAB and R. The text lasts
+// until this thread next calls the library.
+const char *repsel_error_message(size_t index_base);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* REPSEL_H */

@@ -1,0 +1,3 @@
+//! The C interface, as a C caller meets it.
+
+mod header;
