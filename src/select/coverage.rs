@@ -1,1 +1,0 @@
-//! Picks that best cover what is left.

@@ -1,0 +1,161 @@
+//! The samples that best cover what some picks leave uncovered.
+//!
+//! Each new pick is the one that most lowers Σ weight · (distance to the nearest pick). Large data
+//! is first thinned to a weighted sample, with more samples for more picks. A sample too large for
+//! one table is cut into cells, and the cells' picks are merged by their gains.
+
+mod greedy;
+pub(super) mod projection;
+mod sample;
+pub(super) mod table;
+
+use std::cmp::Reverse;
+
+use self::greedy::greedy;
+use self::projection::{cells, originals};
+use self::sample::weighted_sample;
+use self::table::{Frame, Table};
+use crate::data::Samples;
+use crate::data::distances::assign;
+use crate::run::{Result, Run};
+
+/// Up to this many distinct samples, the greedy choice is exact.
+const MIN_SAMPLE: usize = 2048;
+const SAMPLES_A_PICK: usize = 16;
+/// Holds the least sample, with the candidates that may be added to it.
+const MAX_CELL: usize = 3 * MIN_SAMPLE / 2;
+/// Bounds the memory in tables, however many threads there are.
+const CELLS_AT_ONCE: usize = 8;
+
+/// Appends `allowed` samples to `picks`, best first, until there are `k` or none is left.
+///
+/// Copies of a pick come last. `weights` must be finite and not negative.
+pub fn fill(
+    samples: &Samples,
+    weights: Option<&[f64]>,
+    allowed: &[bool],
+    picks: &mut Vec<usize>,
+    k: usize,
+    run: &Run,
+) -> Result<()> {
+    fill_distinct(&samples.centered(), weights, allowed, picks, k, run)?;
+    fill_with_copies(allowed, picks, k);
+    Ok(())
+}
+
+/// Like [`fill`] on centred samples, but stops short when only copies of picks are left.
+pub(super) fn fill_distinct(
+    samples: &Samples,
+    weights: Option<&[f64]>,
+    allowed: &[bool],
+    picks: &mut Vec<usize>,
+    k: usize,
+    run: &Run,
+) -> Result<()> {
+    let needed = k.saturating_sub(picks.len());
+    if needed == 0 {
+        return Ok(());
+    }
+    run.progress("covering", 0.0)?;
+    let distinct = Distinct::new(samples, weights, allowed, picks, run)?;
+    let size = MIN_SAMPLE.max(SAMPLES_A_PICK.saturating_mul(needed));
+    let nearest = match picks.is_empty() {
+        true => None,
+        false => Some(distances_to(samples, picks, run)?),
+    };
+    let pool = match &nearest {
+        Some(nearest) => distinct.pool(nearest, size),
+        None if distinct.members.len() <= size => distinct.pool(&[], size),
+        None => distinct.pool(&distances_to(samples, &[distinct.heaviest()], run)?, size),
+    };
+    let members: Vec<usize> = pool.iter().map(|entry| entry.0).collect();
+    let cover = |cell: &Vec<usize>| {
+        let inside: Vec<usize> = cell.iter().map(|&at| members[at]).collect();
+        let weights: Vec<f32> = cell.iter().map(|&at| pool[at].1 as f32).collect();
+        let open: Vec<usize> = (0..cell.len()).filter(|&at| distinct.open[inside[at]]).collect();
+        let reach = |&member: &usize| nearest.as_ref().map_or(f32::INFINITY, |d| d[member] as f32);
+        let points = Frame::around(samples, &inside).points(&inside, run)?;
+        let table = Table::new(&points, &points, run)?;
+        let found =
+            greedy(&table, &open, &weights, inside.iter().map(reach).collect(), needed, run)?;
+        Ok(found.into_iter().map(|(gain, at)| (gain, inside[at])).collect::<Vec<_>>())
+    };
+    let cells = cells(samples, &members, MAX_CELL, run)?;
+    let mut offers = Vec::new();
+    for (batch, some) in cells.chunks(CELLS_AT_ONCE).enumerate() {
+        run.progress("covering", (batch * CELLS_AT_ONCE) as f64 / cells.len() as f64)?;
+        offers.extend(run.map(some, cover)?.into_iter().flatten());
+    }
+    offers.sort_by_key(|offer| Reverse(offer.0));
+    picks.extend(offers.iter().take(needed).map(|offer| offer.1));
+    Ok(())
+}
+
+/// Appends the allowed samples that are not yet picked, in their order, until there are `k`.
+pub(super) fn fill_with_copies(allowed: &[bool], picks: &mut Vec<usize>, k: usize) {
+    let mut open = allowed.to_vec();
+    picks.iter().for_each(|&pick| open[pick] = false);
+    let needed = k.saturating_sub(picks.len());
+    picks.extend((0..open.len()).filter(|&sample| open[sample]).take(needed));
+}
+
+/// Each sample's distance to its nearest pick, in a table's unit.
+fn distances_to(samples: &Samples, picks: &[usize], run: &Run) -> Result<Vec<f64>> {
+    let unit = table::unit(samples) * samples.scale();
+    Ok(assign(samples, picks, run)?.1.into_iter().map(|squared| squared.sqrt() / unit).collect())
+}
+
+/// One sample for each set of copies, which carries the weight of them all.
+struct Distinct {
+    members: Vec<usize>,
+    /// By sample, relative to the largest weight given.
+    weights: Vec<f64>,
+    /// By sample: whether it is allowed and is no copy of a pick.
+    open: Vec<bool>,
+}
+
+impl Distinct {
+    fn new(
+        samples: &Samples,
+        weights: Option<&[f64]>,
+        allowed: &[bool],
+        picks: &[usize],
+        run: &Run,
+    ) -> Result<Self> {
+        let count = samples.count();
+        let originals = originals(samples, run)?;
+        // A set's leader is its first allowed sample, if it has one.
+        let mut leaders = originals.clone();
+        (0..count).rev().filter(|&i| allowed[i]).for_each(|i| leaders[originals[i]] = i);
+        let leader = |sample: usize| leaders[originals[sample]];
+        let largest = weights.into_iter().flatten().fold(f64::MIN_POSITIVE, |max, w| w.max(max));
+        let mut totals = vec![0.0; count];
+        (0..count).for_each(|i| totals[leader(i)] += weights.map_or(1.0, |w| w[i] / largest));
+        let mut open = allowed.to_vec();
+        picks.iter().for_each(|&pick| open[leader(pick)] = false);
+        let members = (0..count).filter(|&sample| leader(sample) == sample).collect();
+        Ok(Self { members, weights: totals, open })
+    }
+
+    fn heaviest(&self) -> usize {
+        let heavier = |best: usize, &next: &usize| match self.weights[next] > self.weights[best] {
+            true => next,
+            false => best,
+        };
+        self.members.iter().fold(self.members[0], heavier)
+    }
+
+    /// A weighted sample of `size`, and weightless candidates if fewer than half of it are open.
+    fn pool(&self, distances: &[f64], size: usize) -> Vec<(usize, f64)> {
+        let mut pool = weighted_sample(&self.members, &self.weights, distances, size);
+        let missing = (size / 2).saturating_sub(pool.iter().filter(|e| self.open[e.0]).count());
+        let unpooled = |member: &usize| pool.binary_search_by_key(member, |entry| entry.0).is_err();
+        if missing > 0 {
+            let spare = self.members.iter().copied().filter(|&m| self.open[m]).filter(unpooled);
+            let extra =
+                weighted_sample(&spare.collect::<Vec<_>>(), &self.weights, distances, missing);
+            pool.extend(extra.into_iter().map(|(member, _)| (member, 0.0)));
+        }
+        pool
+    }
+}
