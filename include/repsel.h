@@ -60,11 +60,6 @@ typedef struct repsel_graph repsel_graph;
 // to use, or 0 (the default) for one a core.
 typedef struct repsel_options repsel_options;
 
-// Hears where a long call has got to: `fraction`, from 0 to 1, of the `stage` named. It runs on
-// the calling thread, at each stage and about 20 times a second. Any result but 0 cancels the
-// call. It must return: no `longjmp` and no exception may leave it.
-typedef int (*repsel_progress)(void *context, const char *stage, double fraction);
-
 // A view of the caller's numbers, one sample a row. Entry (i, j) is
 // `data[i * row_stride + j * col_stride]`: the strides are `cols, 1` for a C array and `1, rows`
 // for a Fortran, R or MATLAB one. They count elements, not bytes, and may be zero or negative.
@@ -78,6 +73,11 @@ typedef struct repsel_matrix {
     ptrdiff_t row_stride;
     ptrdiff_t col_stride;
 } repsel_matrix;
+
+// Hears where a long call has got to: `fraction`, from 0 to 1, of the `stage` named. It runs on
+// the calling thread, at each stage and about 20 times a second. Any result but 0 cancels the
+// call. It must return: no `longjmp` and no exception may leave it.
+typedef int (*repsel_progress)(void *context, const char *stage, double fraction);
 
 // How a solve ended.
 typedef struct repsel_report {
@@ -98,6 +98,26 @@ extern "C" {
 // The library's version, such as "0.1.0". The text is static.
 const char *repsel_version(void);
 
+// Joins the rows of `x` that are each among the other's `n_similar` nearest.
+enum repsel_status repsel_similarity_graph(const struct repsel_matrix *x,
+                                           const struct repsel_options *options,
+                                           struct repsel_graph **out);
+
+// Joins the rows of `x` that are each among the other's `n_dissimilar` farthest.
+enum repsel_status repsel_dissimilarity_graph(const struct repsel_matrix *x,
+                                              const struct repsel_options *options,
+                                              struct repsel_graph **out);
+
+// For each row z of `z`, finds the exact minimiser q of
+// 1/2 |q - z|^2 + weight * sum over edges of w_ij |q_i - q_j|. `out` receives them row after row,
+// and `count` is rows * cols. The graph keeps what it learns, so later calls on it are faster.
+enum repsel_status repsel_prox_tv(const struct repsel_matrix *z,
+                                  const struct repsel_graph *graph,
+                                  double weight,
+                                  const struct repsel_options *options,
+                                  double *out,
+                                  size_t count);
+
 // Makes a graph of `nodes` nodes from `count` edges `(from[e], to[e])`. NULL `weights` are all 1.
 // Self-loops and zero weights are dropped. An edge may be listed in both directions, as in a
 // symmetric matrix, if the weights agree.
@@ -107,6 +127,20 @@ enum repsel_status repsel_graph_new(size_t nodes,
                                     const double *weights,
                                     size_t count,
                                     struct repsel_graph **out);
+
+// Makes a graph from a square, symmetric or triangular matrix of weights in compressed sparse
+// rows or columns. `starts` holds `nodes + 1` offsets into `indices` and `weights`, from 0 up.
+// `starts` and `indices` hold integers of `index_bytes` bytes: 4 or 8.
+enum repsel_status repsel_graph_from_sparse(size_t nodes,
+                                            const void *starts,
+                                            const void *indices,
+                                            size_t index_bytes,
+                                            const double *weights,
+                                            struct repsel_graph **out);
+
+// Makes a graph from a dense, square, symmetric or triangular matrix of weights.
+enum repsel_status repsel_graph_from_matrix(const struct repsel_matrix *weights,
+                                            struct repsel_graph **out);
 
 // The numbers of nodes and of edges, each edge counted once.
 enum repsel_status repsel_graph_size(const struct repsel_graph *graph,

@@ -1,22 +1,38 @@
-//! Graph handles.
+//! Graph handles, made from the forms in which callers hold graphs, and read back.
 
 use std::mem::MaybeUninit;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use libc::c_void;
 
 use super::guard::guard;
+use super::matrix::{repsel_matrix, view};
 use super::pointers::{array, create, free, output, required, store};
 use super::status::repsel_status;
 use crate::graph::{Edge, Graph};
-use crate::run::memory;
+use crate::prox::tv::TvPlan;
+use crate::run::{Error, Result, memory};
 
 /// An undirected graph with positive weights.
 pub struct repsel_graph {
     pub(super) graph: Arc<Graph>,
+    plan: OnceLock<TvPlan>,
+}
+
+impl repsel_graph {
+    /// Made on first use. Threads that race each make one, so none waits on a lock.
+    pub(super) fn tv_plan(&self) -> Result<&TvPlan> {
+        if let Some(plan) = self.plan.get() {
+            return Ok(plan);
+        }
+        let plan = TvPlan::new(&self.graph, None)?;
+        Ok(self.plan.get_or_init(|| plan))
+    }
 }
 
 impl From<Graph> for repsel_graph {
     fn from(graph: Graph) -> Self {
-        Self { graph: Arc::new(graph) }
+        Self { graph: Arc::new(graph), plan: OnceLock::new() }
     }
 }
 
@@ -42,10 +58,88 @@ pub unsafe extern "C" fn repsel_graph_new(
                 array(weights, weight_count, "weights")?,
             )
         };
-        memory::ensure::<Edge>(&[2, count], "the graph")?;
         let edges = (0..count).map(|e| (from[e], to[e], weights.get(e).copied().unwrap_or(1.0)));
-        Ok(Graph::new(nodes, edges)?.into())
+        build(nodes, count, edges)
     })
+}
+
+/// Makes a graph from a square, symmetric or triangular matrix of weights in compressed sparse
+/// rows or columns. `starts` holds `nodes + 1` offsets into `indices` and `weights`, from 0 up.
+/// `starts` and `indices` hold integers of `index_bytes` bytes: 4 or 8.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn repsel_graph_from_sparse(
+    nodes: usize,
+    starts: *const c_void,
+    indices: *const c_void,
+    index_bytes: usize,
+    weights: *const f64,
+    out: Option<&mut MaybeUninit<*mut repsel_graph>>,
+) -> repsel_status {
+    create(out, || match index_bytes {
+        // SAFETY: the header's rule on arrays.
+        4 => unsafe { from_sparse::<i32>(nodes, starts.cast(), indices.cast(), weights) },
+        // SAFETY: likewise.
+        8 => unsafe { from_sparse::<i64>(nodes, starts.cast(), indices.cast(), weights) },
+        _ => Err(Error::input(format!("index_bytes is {index_bytes}; it must be 4 or 8"))),
+    })
+}
+
+/// # Safety
+/// The arrays have the lengths that `repsel_graph_from_sparse` states.
+unsafe fn from_sparse<I: Copy + Ord + Into<i64>>(
+    nodes: usize,
+    starts: *const I,
+    indices: *const I,
+    weights: *const f64,
+) -> Result<repsel_graph> {
+    let widen = |index: I| index.into() as usize;
+    // SAFETY: this function's own condition.
+    let starts = unsafe { array(starts, nodes.saturating_add(1), "starts") }?;
+    if widen(starts[0]) != 0 || !starts.is_sorted() {
+        return Err(Error::input("starts must begin at 0 and never decrease"));
+    }
+    let count = widen(starts[nodes]);
+    // SAFETY: likewise.
+    let (indices, weights) =
+        unsafe { (array(indices, count, "indices")?, array(weights, count, "weights")?) };
+    let mut row = 0;
+    let edges = indices.iter().zip(weights).enumerate().map(|(entry, (&col, &weight))| {
+        while widen(starts[row + 1]) <= entry {
+            row += 1;
+        }
+        (row, widen(col), weight)
+    });
+    build(nodes, count, edges)
+}
+
+/// Makes a graph from a dense, square, symmetric or triangular matrix of weights.
+#[unsafe(no_mangle)]
+pub extern "C" fn repsel_graph_from_matrix(
+    weights: Option<&repsel_matrix>,
+    out: Option<&mut MaybeUninit<*mut repsel_graph>>,
+) -> repsel_status {
+    create(out, || {
+        let weights = view(weights, "weights")?;
+        let (rows, cols) = (weights.rows(), weights.cols());
+        if rows != cols {
+            return Err(Error::input(format!(
+                "a graph's matrix must be square, not {rows} x {cols}"
+            )));
+        }
+        let entries = (0..rows).flat_map(|i| (0..cols).map(move |j| (i, j, weights.get(i, j))));
+        let edges = entries.filter(|&(_, _, weight)| weight != 0.0);
+        build(rows, edges.clone().count(), edges)
+    })
+}
+
+fn build(
+    nodes: usize,
+    count: usize,
+    edges: impl Iterator<Item = (usize, usize, f64)>,
+) -> Result<repsel_graph> {
+    // Sorting the edges may take a second copy.
+    memory::ensure::<Edge>(&[2, count], "the graph")?;
+    Ok(Graph::new(nodes, edges)?.into())
 }
 
 /// The numbers of nodes and of edges, each edge counted once.

@@ -6,6 +6,9 @@ stops on Ctrl-C.
 """
 
 from ._bags import *  # noqa: F403
+from ._blocks import dissimilarity_graph as dissimilarity_graph
+from ._blocks import prox_tv as prox_tv
+from ._blocks import similarity_graph as similarity_graph
 from ._graph import Graph as Graph
 from ._native import ConvergenceWarning as ConvergenceWarning
 from ._native import __version__ as __version__

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import count, floats, integers, numeric, pointer
+from ._arrays import count, floats, integers, matrix, pointer
 from ._native import Pointer, call, create, ffi, lib
 
 if TYPE_CHECKING:
@@ -39,22 +39,10 @@ class Graph:
         self._size: tuple[int, int] = size[0], size[1]
         return self
 
-    @classmethod
-    def from_matrix(cls, weights: Any) -> Graph:
+    @staticmethod
+    def from_matrix(weights: Any) -> Graph:
         """The graph of a square matrix, sparse or dense, symmetric or triangular."""
-        is_sparse = hasattr(weights, "tocsr")
-        square = weights if is_sparse else numeric(weights, "a graph")
-        if square.ndim != 2 or square.shape[0] != square.shape[1]:
-            raise ValueError(f"a graph's matrix must be square, not of shape {square.shape}")
-        nodes = square.shape[0]
-        if not is_sparse:
-            i, j = np.nonzero(square)
-            return cls(nodes, i, j, square[i, j])
-        rows = weights.tocsr()
-        if not rows.has_canonical_format:
-            rows = rows.copy()
-            rows.sum_duplicates()
-        return cls(nodes, np.arange(nodes).repeat(np.diff(rows.indptr)), rows.indices, rows.data)
+        return adopt_graph(graph_handle(weights))
 
     @property
     def n_nodes(self) -> int:
@@ -90,7 +78,27 @@ class Graph:
 
 def graph_handle(graph: Any) -> Pointer:
     """The `repsel_graph*` of a `Graph` or a matrix."""
-    return (graph if isinstance(graph, Graph) else Graph.from_matrix(graph))._handle
+    if isinstance(graph, Graph):
+        return graph._handle
+    if hasattr(graph, "tocsr"):
+        return _from_sparse(graph)
+    return create("repsel_graph", lib.repsel_graph_from_matrix, matrix(graph, "a graph's matrix"))
+
+
+def _from_sparse(weights: Any) -> Pointer:
+    if len(weights.shape) != 2 or weights.shape[0] != weights.shape[1]:
+        raise ValueError(f"a graph's matrix must be square, not of shape {weights.shape}")
+    rows = weights.tocsr()
+    if not rows.has_canonical_format:  # SciPy adds up repeated entries.
+        rows = rows.copy()
+        rows.sum_duplicates()
+    indices = np.ascontiguousarray(rows.indices)
+    starts = np.ascontiguousarray(rows.indptr, indices.dtype)
+    values = floats(rows.data, "a graph's weights")
+    if starts[-1] > min(len(indices), len(values)):
+        raise ValueError("a graph's sparse matrix has fewer entries than its indptr says")
+    layout = ffi.from_buffer(starts), ffi.from_buffer(indices), indices.itemsize, pointer(values)
+    return create("repsel_graph", lib.repsel_graph_from_sparse, len(starts) - 1, *layout)
 
 
 def adopt_graph(handle: Pointer) -> Graph:
