@@ -1,0 +1,39 @@
+# Builds the crate with cargo and gives two targets, each with repsel.h and repsel.hpp:
+# repsel::repsel (shared) and repsel::static. Written for Linux, macOS and Windows; tested on Linux.
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS Cargo.toml crate_version REGEX "^version = " LIMIT_COUNT 1)
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" crate_version "${crate_version}")
+project(repsel VERSION ${crate_version} LANGUAGES C
+        DESCRIPTION "Certified selection of representatives, keyframes and bag instances")
+
+include(GNUInstallDirs)
+include(cmake/crate.cmake)
+include(cmake/exports.cmake)
+
+set(header_dirs "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/bindings/cpp>"
+                "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+
+add_library(repsel_static INTERFACE)
+add_library(repsel::static ALIAS repsel_static)
+add_dependencies(repsel_static repsel_crate)
+set_target_properties(repsel_static PROPERTIES EXPORT_NAME static)
+target_include_directories(repsel_static INTERFACE ${header_dirs})
+target_link_libraries(repsel_static INTERFACE
+                      "$<BUILD_INTERFACE:${crate_archive}>"
+                      "$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/${installed_archive}>"
+                      ${system_libraries})
+
+# Linked here from cargo's archive, because cargo gives its own shared library no soname.
+add_library(repsel SHARED)
+add_library(repsel::repsel ALIAS repsel)
+repsel_export_header_functions(repsel "${PROJECT_SOURCE_DIR}/include/repsel.h")
+target_link_libraries(repsel PRIVATE "$<BUILD_INTERFACE:repsel_static>")
+target_include_directories(repsel INTERFACE ${header_dirs})
+set_target_properties(repsel PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+option(REPSEL_INSTALL "Install repsel's libraries, headers and package files" ${PROJECT_IS_TOP_LEVEL})
+if(REPSEL_INSTALL)
+  include(cmake/install.cmake)
+endif()
