@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::run::{Error, ErrorKind, OptionValue, Result, Value};
+use crate::run::{Error, ErrorKind, OptionValue, Result, Value, memory};
+
+/// How far the weights of one edge, listed twice, may differ. It allows for single precision.
+const WEIGHT_TOLERANCE: f64 = 1e-6;
 
 /// An undirected edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,6 +16,14 @@ pub struct Edge {
     pub to: u32,
     /// The weight, above zero in a finished graph.
     pub weight: f64,
+}
+
+impl Edge {
+    /// Both ends as one number, which sorts by `from` and then by `to`.
+    #[inline(always)]
+    fn ends(&self) -> u64 {
+        u64::from(self.from) << 32 | u64::from(self.to)
+    }
 }
 
 /// An undirected graph with positive weights. Each edge is held once, sorted by its ends.
@@ -30,29 +41,17 @@ impl Graph {
             let text = format!("a graph has {nodes} nodes; the limit is {}", u32::MAX - 1);
             return Err(Error::new(ErrorKind::TooLarge, text));
         }
-        let mut kept = Vec::new();
-        for (i, j, weight) in edges {
-            let fault = |cause: String| Error::input(format!("edge (#, #) {cause}")).at(&[i, j]);
-            if i.max(j) >= nodes {
-                return Err(fault(format!("is out of range for a graph of {nodes} nodes")));
+        let mut list = EdgeList { edges: Vec::new(), sorted: true };
+        edges.into_iter().try_for_each(|(i, j, weight)| {
+            if i.max(j) >= nodes || !(0.0..f64::INFINITY).contains(&weight) {
+                return Err(bad_edge(nodes, i, j, weight));
             }
-            if !(weight.is_finite() && weight >= 0.0) {
-                return Err(fault(format!("has weight {weight}; it must be finite and 0 or more")));
+            if i == j || weight == 0.0 {
+                return Ok(());
             }
-            if i != j && weight > 0.0 {
-                kept.push(Edge { from: i.min(j) as u32, to: i.max(j) as u32, weight });
-            }
-        }
-        kept.sort_by_key(|edge| (edge.from, edge.to));
-        let same_ends = |a: &Edge, b: &Edge| (a.from, a.to) == (b.from, b.to);
-        let clash =
-            |a: &Edge, b: &Edge| same_ends(a, b) && (a.weight / b.weight - 1.0).abs() > 1e-6;
-        if let Some([a, b]) = kept.windows(2).find(|pair| clash(&pair[0], &pair[1])) {
-            let text = format!("edge (#, #) has two weights, {} and {}", a.weight, b.weight);
-            return Err(Error::input(text).at(&[a.from as usize, a.to as usize]));
-        }
-        kept.dedup_by(|a, b| same_ends(a, b));
-        Ok(Self { nodes, edges: kept })
+            list.add(Edge { from: i.min(j) as u32, to: i.max(j) as u32, weight })
+        })?;
+        Ok(Self { nodes, edges: list.finish()? })
     }
 
     /// The number of nodes.
@@ -64,6 +63,77 @@ impl Graph {
     pub fn edges(&self) -> &[Edge] {
         &self.edges
     }
+}
+
+/// Edges as they arrive. Those of a sparse matrix come in order, each mirror image after its
+/// original, and so need no sort.
+struct EdgeList {
+    edges: Vec<Edge>,
+    /// Whether the edges so far are in order, with no repeats.
+    sorted: bool,
+}
+
+impl EdgeList {
+    #[inline(always)]
+    fn add(&mut self, edge: Edge) -> Result<()> {
+        if self.sorted && self.edges.last().is_some_and(|last| last.ends() >= edge.ends()) {
+            match self.find(edge) {
+                Some(known) => return require_one_weight(known, &edge),
+                None => self.sorted = false,
+            }
+        }
+        if self.edges.len() == self.edges.capacity() {
+            memory::ensure::<Edge>(&[2, self.edges.len()], "the graph")?;
+        }
+        self.edges.push(edge);
+        Ok(())
+    }
+
+    /// Searches back in doubling steps, because the original is usually near.
+    #[inline(always)]
+    fn find(&self, edge: Edge) -> Option<&Edge> {
+        let count = self.edges.len();
+        let mut reach = 1;
+        while reach < count && self.edges[count - reach].ends() > edge.ends() {
+            reach *= 2;
+        }
+        let window = &self.edges[count.saturating_sub(reach)..count - reach / 2];
+        window.binary_search_by_key(&edge.ends(), Edge::ends).ok().map(|position| &window[position])
+    }
+
+    fn finish(mut self) -> Result<Vec<Edge>> {
+        if !self.sorted {
+            self.edges.sort_by_key(Edge::ends);
+            for copies in self.edges.chunk_by(|a, b| a.ends() == b.ends()) {
+                copies[1..].iter().try_for_each(|copy| require_one_weight(&copies[0], copy))?;
+            }
+            self.edges.dedup_by_key(|edge| edge.ends());
+        }
+        Ok(self.edges)
+    }
+}
+
+#[inline(always)]
+fn require_one_weight(first: &Edge, copy: &Edge) -> Result<()> {
+    match (first.weight - copy.weight).abs() <= WEIGHT_TOLERANCE * first.weight {
+        true => Ok(()),
+        false => Err(two_weights(first, copy)),
+    }
+}
+
+#[cold]
+fn two_weights(first: &Edge, copy: &Edge) -> Error {
+    let text = format!("edge (#, #) has two weights, {} and {}", first.weight, copy.weight);
+    Error::input(text).at(&[first.from as usize, first.to as usize])
+}
+
+#[cold]
+fn bad_edge(nodes: usize, i: usize, j: usize, weight: f64) -> Error {
+    let cause = match i.max(j) >= nodes {
+        true => format!("is out of range for a graph of {nodes} nodes"),
+        false => format!("has weight {weight}; it must be finite and 0 or more"),
+    };
+    Error::input(format!("edge (#, #) {cause}")).at(&[i, j])
 }
 
 impl OptionValue for Arc<Graph> {

@@ -28,6 +28,7 @@ pub fn violation(graph: &Graph, masses: Option<&[f64]>, z: &[f64], weight: f64, 
             supply[j] += capacity.copysign(q[i] - q[j]);
         }
     }
+    residual.drain_leaves(&mut supply);
     for source in 0..z.len() {
         while supply[source] > 0.0 && residual.augment(source, &mut supply) {}
     }
@@ -41,6 +42,26 @@ struct Residual {
 }
 
 impl Residual {
+    /// A leaf has one way to send its supply. That settles a forest of any size in one pass.
+    fn drain_leaves(&mut self, supply: &mut [f64]) {
+        let mut degrees: Vec<usize> = self.leaving.iter().map(Vec::len).collect();
+        let mut leaves: Vec<usize> = (0..supply.len()).filter(|&node| degrees[node] == 1).collect();
+        while let Some(leaf) = leaves.pop() {
+            degrees[leaf] = 0;
+            let mut arcs = self.leaving[leaf].iter();
+            let Some(&arc) = arcs.find(|&&arc| degrees[self.arcs[arc].0] > 0) else { continue };
+            let (head, capacity) = self.arcs[arc];
+            let amount = supply[leaf].clamp(-capacity, capacity);
+            supply[leaf] -= amount;
+            supply[head] += amount;
+            (self.arcs[arc].1, self.arcs[arc ^ 1].1) = (0.0, 0.0);
+            degrees[head] -= 1;
+            if degrees[head] == 1 {
+                leaves.push(head);
+            }
+        }
+    }
+
     /// Sends supply along a shortest path to a node that lacks some, if there is one.
     fn augment(&mut self, source: usize, supply: &mut [f64]) -> bool {
         let mut arrived_by = std::collections::HashMap::from([(source, usize::MAX)]);

@@ -93,6 +93,13 @@ impl Problem {
         problem
     }
 
+    /// Whether the values, masses and edge weights are all whole numbers.
+    pub fn is_whole(&self) -> bool {
+        let weights = self.graph.edges().iter().map(|edge| &edge.weight);
+        let mut numbers = weights.chain(&self.z).chain(self.masses.iter().flatten());
+        numbers.all(|number| number.fract() == 0.0)
+    }
+
     pub fn plan(&self) -> TvPlan {
         TvPlan::new(&self.graph, self.masses.as_deref()).unwrap()
     }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::Masses;
 use super::flow::Network;
-use super::{Masses, RESOLUTION};
 
 /// One place for each node that has an edge. A tree's places are consecutive, parents first.
 #[derive(Default)]
@@ -24,8 +24,8 @@ impl Forest {
     }
 
     /// Adds a breadth-first tree of `network`. It starts at a node of least degree, so that a
-    /// chain comes out in order.
-    pub(super) fn span(&mut self, network: &Network) {
+    /// chain comes out in order. Returns its depth.
+    pub(super) fn span(&mut self, network: &Network) -> usize {
         let start = self.nodes.len();
         let count = network.members.len() as u32;
         let root = (0..count).min_by_key(|&node| network.arcs(node).len()).unwrap_or(0);
@@ -41,6 +41,8 @@ impl Forest {
                 }
             }
         }
+        let parent = |&place: &u32| (place > 0).then(|| self.parents[start + place as usize]);
+        std::iter::successors(Some(count - 1), parent).count() - 1
     }
 
     #[inline]
@@ -92,43 +94,4 @@ impl Tree<'_> {
         self.nodes.iter().for_each(|&node| values[node as usize] = origin + shift);
         true
     }
-
-    /// The sizes that dynamic programming needs, for a tree of this total mass.
-    pub(super) fn scales(self, values: &[f64], weight: f64, mass: f64) -> Scales {
-        let sizes = self.nodes.iter().map(|&node| values[node as usize].abs());
-        let largest = sizes.fold(0.0, |largest, size| if size > largest { size } else { largest });
-        Scales { weight, ceiling: 2.0 * largest * mass, noise: RESOLUTION * largest }
-    }
-}
-
-/// The sizes of flows and of rounding in one tree's problem.
-#[derive(Clone, Copy)]
-pub(super) struct Scales {
-    weight: f64,
-    /// No flow is this large. Capacities far beyond it would swamp the values' digits.
-    ceiling: f64,
-    noise: f64,
-}
-
-impl Scales {
-    #[inline(always)]
-    pub(super) fn capacity(self, edge_weight: f64) -> f64 {
-        let capacity = self.weight * edge_weight;
-        if capacity < self.ceiling { capacity } else { self.ceiling }
-    }
-
-    /// The value of a node that follows its parent between `low` and `high`.
-    #[inline(always)]
-    pub(super) fn follow(self, parent: f64, low: f64, high: f64) -> f64 {
-        let raised = if parent < low - self.noise { low } else { parent };
-        if parent > high + self.noise { high } else { raised }
-    }
-}
-
-/// A point where the slope of a piecewise linear function changes.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Knot {
-    pub(super) at: f64,
-    /// The change in slope, from left to right.
-    pub(super) bend: f64,
 }

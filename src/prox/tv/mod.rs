@@ -14,6 +14,7 @@ mod chain;
 mod flow;
 mod forest;
 mod plan;
+mod scales;
 mod sets;
 mod tree;
 
@@ -83,4 +84,22 @@ fn room<T: Default>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
         buffer.resize_with(count, T::default);
     }
     &mut buffer[..count]
+}
+
+#[inline]
+fn largest_size(values: impl Iterator<Item = f64>) -> f64 {
+    // Sizes order as their bits do, and a maximum of integers vectorises.
+    f64::from_bits(values.map(|value| value.abs().to_bits()).fold(0, u64::max))
+}
+
+/// A check for cancellation reads the clock, which would show in the many calls on small graphs.
+#[inline(always)]
+fn check_if_large(work: usize, run: &Run) -> Result<()> {
+    if work >= BATCH { run.check() } else { Ok(()) }
+}
+
+/// Checks for cancellation once in a batch of steps, counted from 0.
+#[inline(always)]
+fn check_at(step: usize, run: &Run) -> Result<()> {
+    check_if_large(step % BATCH + 1, run)
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::chain::ChainSolver;
-use super::flow::{FlowSolver, Flows, Network};
+use super::flow::{FlowSolver, Network, Solution};
 use super::forest::Forest;
 use super::sets::Sets;
 use super::tree::TreeSolver;
@@ -45,13 +45,13 @@ pub struct Workspace {
     chain: ChainSolver,
     tree: TreeSolver,
     network: FlowSolver,
-    cold: Flows,
+    cold: Solution,
 }
 
 /// The flows and fused groups of a vector's last prox, from which the next one starts.
 #[derive(Clone, Default)]
 pub struct WarmStart {
-    networks: Vec<Flows>,
+    networks: Vec<Solution>,
 }
 
 impl TvPlan {
@@ -127,7 +127,7 @@ impl TvPlan {
         &self,
         values: &mut [f64],
         weight: f64,
-        mut starts: Option<&mut [Flows]>,
+        mut starts: Option<&mut [Solution]>,
         workspace: &mut Workspace,
         run: &Run,
     ) -> Result<()> {
@@ -136,26 +136,23 @@ impl TvPlan {
             return Ok(());
         }
         let Workspace { tree_flows, chain, tree: branched, network, cold } = workspace;
-        let tree_flows = room(tree_flows, self.forest.nodes.len());
         for &Component { ref places, mass, ref shape } in &self.components {
             if places.start / BATCH != places.end / BATCH {
                 run.check()?;
             }
             let tree = self.forest.tree(places.clone());
-            if tree.fuse(values, weight, mass, tree_flows) {
+            // A long chain's own solver finds a single level as quickly.
+            let worth_testing = places.len() < BATCH || !matches!(shape, Shape::Chain);
+            if worth_testing && tree.fuse(values, weight, mass, room(tree_flows, places.len())) {
                 continue;
             }
             match *shape {
-                Shape::Chain => {
-                    chain.solve(tree, values, tree.scales(values, weight, mass), run)?
-                }
-                Shape::Tree => {
-                    branched.solve(tree, values, tree.scales(values, weight, mass), run)?
-                }
+                Shape::Chain => chain.solve(tree, values, weight, mass, run)?,
+                Shape::Tree => branched.solve(tree, values, weight, mass, run)?,
                 Shape::Network(position) => {
                     cold.forget();
-                    let flows = starts.as_mut().map_or(&mut *cold, |starts| &mut starts[position]);
-                    network.solve(&self.networks[position], values, weight, flows, run)?;
+                    let start = starts.as_mut().map_or(&mut *cold, |starts| &mut starts[position]);
+                    network.solve(&self.networks[position], values, weight, start, run)?;
                 }
             }
         }
@@ -172,9 +169,9 @@ impl TvPlan {
         self.close_component(start, Shape::Chain);
     }
 
-    fn add_component(&mut self, network: Network) {
+    fn add_component(&mut self, mut network: Network) {
         let start = self.forest.nodes.len();
-        self.forest.span(&network);
+        network.depth = self.forest.span(&network);
         let parents = &self.forest.parents[start + 1..];
         let shape = if network.edges.len() > parents.len() {
             self.networks.push(network);

@@ -1,11 +1,12 @@
-//! The prox on a tree in O(n log n): the dynamic programme of `chain`, with the knots in heaps
+//! The prox on a tree in O(n log n): the dynamic programme of `chain::knots`, with the knots in heaps
 //! that merge where branches meet (Kolmogorov, Pock and Rolínek, 2016).
 //!
 //! Each knot is in two skew heaps, one for each end of the function. The right end is the left
 //! end of the mirror image, so one piece of code serves both.
 
-use super::forest::{Scales, Tree};
-use super::{BATCH, room};
+use super::forest::Tree;
+use super::scales::Scales;
+use super::{check_at, largest_size, room};
 use crate::run::{Result, Run};
 
 const EMPTY: u32 = u32::MAX;
@@ -89,23 +90,26 @@ impl TreeSolver {
         &mut self,
         tree: Tree,
         values: &mut [f64],
-        scales: Scales,
+        weight: f64,
+        total_mass: f64,
         run: &Run,
     ) -> Result<()> {
         let count = tree.nodes.len();
+        let largest = largest_size(tree.nodes.iter().map(|&node| values[node as usize]));
+        let scales = Scales::new(weight, largest, total_mass);
+        // Measuring from one of the values keeps a large offset out of the sums.
+        let origin = values[tree.nodes[0] as usize];
         self.left.reset(count);
         self.right.reset(count);
         let (bends, behind) = (room(&mut self.bends, 2 * count), room(&mut self.behind, count));
         behind.fill(0.0);
         for (place, &node) in tree.nodes.iter().enumerate().rev() {
-            if (place + 1).is_multiple_of(BATCH) {
-                run.check()?;
-            }
+            check_at(place, run)?;
             let (mass, capacity) = (tree.masses.of(place), scales.capacity(tree.weights[place]));
-            let (load, pull) = (mass * values[node as usize], behind[place] - capacity);
+            let (load, pull) = (mass * (values[node as usize] - origin), behind[place] - capacity);
             let (low, left_slope) = self.left.clip(place, (mass, pull + load), 1.0, bends);
             if place == 0 {
-                values[node as usize] = low;
+                values[node as usize] = origin + low;
                 break;
             }
             let (mirrored, right_slope) = self.right.clip(place, (mass, pull - load), -1.0, bends);
@@ -117,7 +121,7 @@ impl TreeSolver {
         }
         for place in 1..count {
             let parent = values[tree.nodes[tree.parents[place] as usize] as usize];
-            let [low, high] = [0, 1].map(|end| self.left.entries[2 * place + end].at);
+            let [low, high] = [0, 1].map(|end| origin + self.left.entries[2 * place + end].at);
             values[tree.nodes[place] as usize] = scales.follow(parent, low, high);
         }
         Ok(())

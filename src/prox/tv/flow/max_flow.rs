@@ -3,78 +3,89 @@
 use std::collections::VecDeque;
 
 use super::state::{Link, State};
-use crate::prox::tv::BATCH;
+use crate::prox::tv::check_at;
 use crate::run::{Result, Run};
 
 /// The height of a node from which no flow can reach a deficit.
 pub const CUT_OFF: u32 = u32::MAX;
+/// Heights go stale as arcs fill. They are measured again after one discharge for this many nodes.
+const NODES_A_DISCHARGE: usize = 3;
 
 #[derive(Default)]
 pub struct MaxFlow {
+    /// The nodes whose heights were measured, lowest first.
     reached: Vec<u32>,
     active: VecDeque<u32>,
 }
 
 impl MaxFlow {
-    /// Moves all the excess that can move. The nodes left [`CUT_OFF`] are the upper side of a
-    /// minimum cut.
-    pub fn solve(&mut self, state: State, group: &[Link], run: &Run) -> Result<()> {
+    /// Moves all the excess that can move, and returns whether any is left. If so, the nodes that
+    /// are [`CUT_OFF`] are the upper side of a minimum cut.
+    pub fn solve(&mut self, state: State, group: &[Link], run: &Run) -> Result<bool> {
         loop {
-            self.measure_heights(state, group, run)?;
-            if self.active.is_empty() {
-                return Ok(());
+            let excesses = self.list_deficits(state, group);
+            if excesses == 0 || self.measure_heights(state, excesses, run)? == 0 {
+                return Ok(excesses > 0);
             }
-            // Heights go stale as arcs fill, so they are measured again after about as much work.
-            for step in 1..=self.reached.len() {
-                let Some(node) = self.active.pop_front() else { break };
-                self.discharge(state, node);
-                if step.is_multiple_of(BATCH) {
-                    run.check()?;
+            // One wave from the top lets excesses join up on their way, however far they go.
+            self.active.clear();
+            for position in (0..self.reached.len()).rev() {
+                check_at(position, run)?;
+                if state.node(self.reached[position]).excess.get() > 0.0 {
+                    self.discharge::<false>(state, self.reached[position]);
                 }
+            }
+            for step in 0..self.reached.len() / NODES_A_DISCHARGE {
+                check_at(step, run)?;
+                let Some(node) = self.active.pop_front() else { break };
+                self.discharge::<true>(state, node);
             }
         }
     }
 
-    /// Searches back from the deficits, and queues the excesses that it finds, farthest first.
-    fn measure_heights(&mut self, state: State, group: &[Link], run: &Run) -> Result<()> {
-        let name = state.node(group[0].node()).group.get();
+    /// Gives the deficits height 0 and cuts off the rest. Returns the number of nodes in excess.
+    fn list_deficits(&mut self, state: State, group: &[Link]) -> usize {
+        let mut excesses = 0;
         self.reached.clear();
-        self.active.clear();
         for link in group {
             let node = state.node(link.node());
-            let in_deficit = node.excess.get() < 0.0;
-            node.height.set(if in_deficit { 0 } else { CUT_OFF });
-            if in_deficit {
+            let excess = node.excess.get();
+            node.height.set(if excess < 0.0 { 0 } else { CUT_OFF });
+            excesses += usize::from(excess > 0.0);
+            if excess < 0.0 {
                 self.reached.push(link.node());
             }
         }
-        let mut next = 0;
-        while let Some(&node) = self.reached.get(next) {
+        excesses
+    }
+
+    /// Searches back from the deficits, until it has met all of the `excesses` or can go no
+    /// further. Returns the number that it met.
+    fn measure_heights(&mut self, state: State, excesses: usize, run: &Run) -> Result<usize> {
+        let (mut next, mut met) = (0, 0);
+        while let Some(&node) = self.reached.get(next).filter(|_| met < excesses) {
+            check_at(next, run)?;
             next += 1;
-            if next.is_multiple_of(BATCH) {
-                run.check()?;
-            }
-            let height = state.node(node).height.get() + 1;
+            let (name, height) = (state.node(node).group.get(), state.node(node).height.get());
             for arc in state.network.arcs(node) {
                 let other = state.node(arc.head);
                 if other.group.get() == name
                     && other.height.get() == CUT_OFF
                     && state.flow(arc) > -state.capacity(arc)
                 {
-                    other.height.set(height);
+                    other.height.set(height + 1);
                     self.reached.push(arc.head);
-                    if other.excess.get() > 0.0 {
-                        self.active.push_front(arc.head);
-                    }
+                    met += usize::from(other.excess.get() > 0.0);
                 }
             }
         }
-        Ok(())
+        Ok(met)
     }
 
     /// Pushes a node's excess downhill. If some is left, raises the node and queues it again.
+    /// `WAKE` queues the nodes that gain an excess; a wave comes to them anyway.
     #[inline]
-    fn discharge(&mut self, state: State, index: u32) {
+    fn discharge<const WAKE: bool>(&mut self, state: State, index: u32) {
         let node = state.node(index);
         let (name, height, mut excess) = (node.group.get(), node.height.get(), node.excess.get());
         let mut lowest = CUT_OFF;
@@ -89,8 +100,9 @@ impl MaxFlow {
             }
             let left = state.send(arc, excess).min(excess);
             let before = other.excess.get();
-            other.excess.set(before + (excess - left));
-            if before <= 0.0 && other.excess.get() > 0.0 {
+            let after = before + (excess - left);
+            other.excess.set(after);
+            if WAKE && before <= 0.0 && after > 0.0 {
                 self.active.push_back(arc.head);
             }
             excess = left;

@@ -1,12 +1,28 @@
 //! Merges groups that break the optimality conditions on an edge between them.
 
 use super::state::{Link, State};
-use crate::prox::tv::room;
 use crate::prox::tv::sets::Sets;
+use crate::prox::tv::{check_if_large, room};
 use crate::run::{Result, Run};
 
-/// A merger moves a level, which can call for more. Those left over wait for the next round.
-const MAX_PASSES: usize = 8;
+/// A merger moves a level, which can call for more. Another pass over the borders pays while more
+/// than one in this many merges; the rest wait for the next round.
+const FEW_MERGERS: usize = 200;
+
+/// The upstream and downstream nodes of a full edge between two groups.
+pub type Border = [u32; 2];
+
+/// Whether a flow that falls by this much breaks the optimality conditions. A fall within rounding
+/// counts, so that the two levels become one.
+#[inline(always)]
+fn is_uphill(fall: f64, noise: f64) -> bool {
+    (fall < noise) & (fall != 0.0)
+}
+
+pub fn any_uphill(state: State, borders: &[Border]) -> bool {
+    let level = |node: u32| state.node(node).level.get();
+    borders.iter().any(|&[from, to]| is_uphill(level(from) - level(to), state.noise))
+}
 
 #[derive(Clone, Copy, Default)]
 struct Group {
@@ -22,19 +38,15 @@ pub struct Merger {
     sets: Sets,
     /// Indexed by name.
     groups: Vec<Group>,
-    /// The upstream and downstream groups of each full edge between two.
-    borders: Vec<[u32; 2]>,
     reopened: Vec<u32>,
-    any_open: bool,
 }
 
 impl Merger {
     /// Starts a round from the groups in `links`, all taken as solved.
     pub fn reset(&mut self, state: State, links: &[Link]) {
         self.sets.reset(links.len());
-        self.any_open = false;
         let groups = room(&mut self.groups, links.len());
-        for tree in super::trees(links) {
+        for tree in super::span::trees(links) {
             let level = state.node(tree[0].node()).level.get();
             let mass = tree.iter().map(|link| state.network.mass(link.node())).sum();
             let size = tree.len() as u32;
@@ -45,52 +57,38 @@ impl Merger {
     /// Marks a group as unsolved.
     pub fn open(&mut self, name: u32) {
         self.groups[name as usize].open = true;
-        self.any_open = true;
     }
 
-    /// Merges across each edge that is not full and downhill. Returns whether any group is open.
-    pub fn merge_violators(&mut self, state: State, run: &Run) -> Result<bool> {
-        self.borders.clear();
+    /// Merges lone nodes across each edge that is not full, and lists the rest as borders.
+    pub fn merge_slack(&mut self, state: State, borders: &mut Vec<Border>) {
         for (edge, flow) in state.network.edges.iter().zip(state.flows) {
-            let [from, to] = [edge.from, edge.to].map(|node| state.node(node).group.get());
-            if from == to {
-                continue;
-            }
             if flow.get().abs() < state.weight * edge.weight {
-                let (from, to) = (self.sets.find(from), self.sets.find(to));
+                let (from, to) = (self.sets.find(edge.from), self.sets.find(edge.to));
                 self.merge(from, to);
             } else {
-                self.borders.push(if flow.get().is_sign_positive() {
-                    [from, to]
-                } else {
-                    [to, from]
-                });
+                let forward = flow.get().is_sign_positive();
+                borders.push(if forward { [edge.from, edge.to] } else { [edge.to, edge.from] });
             }
         }
-        for _ in 0..MAX_PASSES {
-            super::check_if_large(self.borders.len(), run)?;
-            if !self.merge_uphill(state.noise) {
-                break;
-            }
-        }
-        Ok(self.any_open)
     }
 
-    /// One pass over the borders. Returns whether it merged anything.
-    fn merge_uphill(&mut self, noise: f64) -> bool {
-        let (mut kept, mut merged) = (0, false);
-        for position in 0..self.borders.len() {
-            let [from, to] = self.borders[position].map(|name| self.sets.find(name));
-            let fall = self.groups[from as usize].level - self.groups[to as usize].level;
-            if fall < noise && fall != 0.0 {
-                self.merge(from, to);
-                merged = true;
+    /// Merges across borders that flow uphill.
+    pub fn merge_uphill(&mut self, state: State, borders: &[Border], run: &Run) -> Result<()> {
+        loop {
+            check_if_large(borders.len(), run)?;
+            let mut mergers = 0;
+            for border in borders {
+                let [from, to] = border.map(|node| self.sets.find(state.node(node).group.get()));
+                let fall = self.groups[from as usize].level - self.groups[to as usize].level;
+                if is_uphill(fall, state.noise) {
+                    self.merge(from, to);
+                    mergers += 1;
+                }
             }
-            self.borders[kept] = [from, to];
-            kept += usize::from(from != to);
+            if mergers <= 1 + borders.len() / FEW_MERGERS {
+                return Ok(());
+            }
         }
-        self.borders.truncate(kept);
-        merged
     }
 
     fn merge(&mut self, a: u32, b: u32) {
@@ -101,7 +99,6 @@ impl Merger {
         let (mass, size) = (first.mass + second.mass, first.size + second.size);
         let level = first.level + (second.level - first.level) * (second.mass / mass);
         self.groups[self.sets.join(a, b) as usize] = Group { level, mass, size, open: true };
-        self.any_open = true;
     }
 
     /// Moves the open groups to the end of `links`, each as a root followed by its other nodes,
@@ -137,4 +134,9 @@ impl Merger {
         }
         solved
     }
+}
+
+/// Drops the borders that now lie inside a group.
+pub fn drop_inner(state: State, borders: &mut Vec<Border>) {
+    borders.retain(|&[from, to]| state.node(from).group.get() != state.node(to).group.get());
 }

@@ -10,161 +10,108 @@ mod max_flow;
 mod merge;
 mod network;
 mod relax;
+mod solution;
+mod span;
 mod split;
 mod state;
 
 pub(super) use network::Network;
+pub(super) use solution::Solution;
 
-use super::{BATCH, RESOLUTION, room};
+use super::{RESOLUTION, check_if_large, largest_size, room};
 use crate::run::{Result, Run};
-use merge::Merger;
+use merge::{Border, Merger};
 use split::Splitter;
-use state::{Link, Node, Real, State, limit};
+use state::{Link, Node, State};
 
 /// After this many rounds the component is solved as one group, which needs no further round.
 const MAX_ROUNDS: usize = 40;
-/// Flows left by values this many times larger would cost digits, so they are not reused.
-const MAX_SHRINKAGE: f64 = 64.0;
-
-/// A solution's flows and groups.
-#[derive(Clone, Default)]
-pub(super) struct Flows {
-    /// The identity of the network that they solve, or 0.
-    network: u64,
-    weight: f64,
-    /// The largest |z| since they started from nothing.
-    largest: f64,
-    edges: Vec<Real>,
-    /// The groups' spanning trees, one after another.
-    links: Vec<Link>,
-}
-
-impl Flows {
-    pub(super) fn forget(&mut self) {
-        self.network = 0;
-    }
-
-    /// Fits the flows to a new problem, or empties them. Returns whether they were kept.
-    fn adapt(&mut self, network: &Network, weight: f64, largest: f64) -> bool {
-        let growth = weight / self.weight;
-        let kept =
-            self.network == network.identity && self.largest * growth <= MAX_SHRINKAGE * largest;
-        if !kept {
-            self.edges.clear();
-            self.edges.resize_with(network.edges.len(), Real::default);
-            self.links.clear();
-            self.links.extend((0..network.members.len() as u32).map(Link::root));
-        } else if weight != self.weight {
-            for (edge, flow) in network.edges.iter().zip(&self.edges) {
-                let (old, capacity) = (flow.get(), weight * edge.weight);
-                let full = old.abs() >= self.weight * edge.weight;
-                flow.set(if full { capacity.copysign(old) } else { limit(old * growth, capacity) });
-            }
-        }
-        self.largest = if kept { largest.max(self.largest * growth) } else { largest };
-        self.weight = weight;
-        // They count as a solution again only when the solve is complete.
-        self.forget();
-        kept
-    }
-}
 
 #[derive(Default)]
 pub(super) struct FlowSolver {
     nodes: Vec<Node>,
-    merger: Merger,
-    splitter: Splitter,
-    unsolved: Vec<u32>,
+    rounds: Rounds,
 }
 
 impl FlowSolver {
-    /// Replaces the network's values by their prox, starting from `flows` if they are its own.
+    /// Replaces the network's values by their prox, starting from `solution` if it is its own.
     pub(super) fn solve(
         &mut self,
         network: &Network,
         values: &mut [f64],
         weight: f64,
-        flows: &mut Flows,
+        solution: &mut Solution,
         run: &Run,
     ) -> Result<()> {
         let nodes = &*room(&mut self.nodes, network.members.len());
-        let largest = load(network, nodes, values);
-        let warm = flows.adapt(network, weight, largest);
-        let Flows { edges, links, .. } = flows;
-        let state = State { network, nodes, flows: edges, weight, noise: RESOLUTION * largest };
+        let z = network.members.iter().map(|&member| values[member as usize]);
+        let largest = largest_size(z.clone());
+        let noise = RESOLUTION * largest;
+        let warm = solution.start(network, weight, largest);
         if !warm {
-            relax::relax(state, run)?;
-            load(network, nodes, values);
+            nodes.iter().zip(z.clone()).for_each(|(node, z)| node.level.set(z));
+            relax::relax(State { network, nodes, flows: &solution.flows, weight, noise }, run)?;
+            solution.sum_outflows(network);
         }
-        for (edge, flow) in network.edges.iter().zip(state.flows) {
-            state.node(edge.from).excess.add(-flow.get());
-            state.node(edge.to).excess.add(flow.get());
+        let Solution { flows, outflows, links, borders, .. } = solution;
+        for ((node, z), outflow) in nodes.iter().zip(z).zip(&*outflows) {
+            node.level.set(z);
+            node.excess.set(-outflow);
         }
-        self.unsolved.clear();
-        self.unsolved.extend(
-            trees(links).filter(|tree| !split::fuse(state, tree)).map(|tree| tree[0].node()),
-        );
-        for round in 0..=MAX_ROUNDS {
-            if round == MAX_ROUNDS {
-                nodes.iter().for_each(|node| node.group.set(0));
-                self.splitter.solve(state, links, run)?;
-                break;
-            }
-            self.merger.reset(state, links);
-            self.unsolved.drain(..).for_each(|name| self.merger.open(name));
-            if !self.merger.merge_violators(state, run)? {
-                break;
-            }
-            let solved = self.merger.gather_open(state, links);
-            solve_groups(state, &mut links[solved..], &mut self.splitter, run)?;
+        let state = State { network, nodes, flows, weight, noise };
+        self.rounds.solve(state, links, borders, warm, run)?;
+        for (index, (node, outflow)) in (0..).zip(nodes.iter().zip(outflows)) {
+            let value = &mut values[network.members[index as usize] as usize];
+            *outflow = network.mass(index) * (*value - node.level.get()) - node.excess.get();
+            *value = node.level.get();
         }
-        for (&member, node) in network.members.iter().zip(nodes) {
-            values[member as usize] = node.level.get();
-        }
-        flows.network = network.identity;
+        solution.finish(network);
         Ok(())
     }
 }
 
-/// Sets each node to its value with no excess, and returns the largest |value|.
-fn load(network: &Network, nodes: &[Node], values: &[f64]) -> f64 {
-    let mut largest = 0.0;
-    for (&member, node) in network.members.iter().zip(nodes) {
-        let value = values[member as usize];
-        node.level.set(value);
-        node.excess.set(0.0);
-        largest = if value.abs() > largest { value.abs() } else { largest };
-    }
-    largest
+#[derive(Default)]
+struct Rounds {
+    merger: Merger,
+    splitter: Splitter,
+    /// The groups whose old trees cannot carry the new flows.
+    unsolved: Vec<u32>,
 }
 
-fn solve_groups(
-    state: State,
-    links: &mut [Link],
-    splitter: &mut Splitter,
-    run: &Run,
-) -> Result<()> {
-    let solve_each = |splitter: &mut Splitter, links: &mut [Link]| {
-        let mut groups = links.chunk_by_mut(|_, next| !next.is_root());
-        groups.try_for_each(|group| splitter.solve(state, group, run))
-    };
-    if links.len() <= BATCH {
-        return solve_each(splitter, links);
+impl Rounds {
+    fn solve(
+        &mut self,
+        state: State,
+        links: &mut [Link],
+        borders: &mut Vec<Border>,
+        warm: bool,
+        run: &Run,
+    ) -> Result<()> {
+        self.unsolved.clear();
+        let overloaded = span::trees(links).filter(|tree| !span::fuse(state, tree));
+        self.unsolved.extend(overloaded.map(|tree| tree[0].node()));
+        for round in 0..MAX_ROUNDS {
+            check_if_large(links.len(), run)?;
+            let guessing = !warm && round == 0;
+            if !guessing && self.unsolved.is_empty() && !merge::any_uphill(state, borders) {
+                return Ok(());
+            }
+            self.merger.reset(state, links);
+            self.unsolved.drain(..).for_each(|name| self.merger.open(name));
+            if guessing {
+                self.merger.merge_slack(state, borders);
+            }
+            self.merger.merge_uphill(state, borders, run)?;
+            let solved = self.merger.gather_open(state, links);
+            check_if_large(links.len(), run)?;
+            merge::drop_inner(state, borders);
+            self.splitter.solve(state, &mut links[solved..], borders, run)?;
+        }
+        for (node, link) in (0..).zip(links.iter_mut()) {
+            state.node(node).group.set(0);
+            *link = Link { parent: 0, ..Link::root(node) };
+        }
+        borders.clear();
+        self.splitter.solve(state, links, borders, run)
     }
-    let (mut batches, mut rest) = (Vec::new(), links);
-    while !rest.is_empty() {
-        let end = (BATCH / 8..rest.len()).find(|&end| rest[end].is_root()).unwrap_or(rest.len());
-        batches.extend(rest.split_off_mut(..end));
-    }
-    batches.sort_by_key(|batch| std::cmp::Reverse(batch.len()));
-    run.for_each_with(batches, Splitter::default, solve_each)
-}
-
-fn trees(links: &[Link]) -> impl Iterator<Item = &[Link]> {
-    links.chunk_by(|_, next| !next.is_root())
-}
-
-/// A check reads the clock, which would show in the many calls on small graphs.
-fn check_if_large(work: usize, run: &Run) -> Result<()> {
-    if work >= BATCH { run.check() } else { Ok(()) }
 }

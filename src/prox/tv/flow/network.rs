@@ -20,7 +20,10 @@ pub struct Network {
     /// What the whole graph calls each node.
     pub members: Vec<u32>,
     pub edges: Vec<Edge>,
-    masses: Vec<f64>,
+    /// The depth of its breadth-first tree, which is at least half its diameter.
+    pub depth: usize,
+    /// Empty if all are 1.
+    pub masses: Vec<f64>,
     first_arcs: Vec<u32>,
     arcs: Vec<Arc>,
 }
@@ -47,7 +50,7 @@ impl Network {
         let gather = |masses: &[f64]| members.iter().map(|&node| masses[node as usize]).collect();
         let masses = masses.map(gather).unwrap_or_default();
         let identity = MADE.fetch_add(1, Ordering::Relaxed);
-        Self { identity, members, edges, masses, first_arcs, arcs }
+        Self { identity, members, edges, depth: 0, masses, first_arcs, arcs }
     }
 
     #[inline(always)]

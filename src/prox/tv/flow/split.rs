@@ -1,149 +1,123 @@
-//! Solves one group exactly, with the flows across its boundary held fixed.
+//! Solves groups exactly, with the flows across their borders held fixed.
 //!
-//! The group takes its mean level. If its edges cannot carry the flows for that, a minimum cut
-//! parts the nodes that belong above the mean from those below. Each side goes on from the flow
-//! that it has (Gallo, Grigoriadis and Tarjan, 1989).
+//! A group takes its mean level. If its edges cannot carry the flows for that, a minimum cut parts
+//! the nodes that belong above the mean from those below. Each side goes on from the flow that it
+//! has (Gallo, Grigoriadis and Tarjan, 1989).
 
-use std::ops::Range;
+use std::cmp::Reverse;
 
 use super::max_flow::{CUT_OFF, MaxFlow};
+use super::merge::Border;
+use super::span::{Spanner, fuse, trees, trees_mut};
 use super::state::{Link, State};
 use crate::prox::tv::BATCH;
 use crate::run::{Result, Run};
 
-/// The height of a node that has joined a spanning tree.
-const SPANNED: u32 = CUT_OFF - 1;
-/// Spanning trees avoid edges that are fuller than this, as long as they can.
-const TIGHT: f64 = 0.9;
+/// The height of a node that is not cut off, once the maximum flow is done.
+const LOWER: u32 = 0;
+/// The number of nodes that one thread solves through. Larger groups are shared out after each cut.
+const SHARE: usize = BATCH / 4;
 
 #[derive(Default)]
 pub struct Splitter {
     max_flow: MaxFlow,
-    /// Connected pieces that wait to be solved.
-    pieces: Vec<Range<usize>>,
-    /// The nodes being spanned.
-    loose: Vec<u32>,
-    /// Ways to extend a tree by a tight edge.
-    last_resorts: Vec<Link>,
-    work: usize,
+    spanner: Spanner,
 }
 
 impl Splitter {
-    /// Splits a group into fused pieces, and leaves their spanning trees in `group`.
-    pub fn solve(&mut self, state: State, group: &mut [Link], run: &Run) -> Result<()> {
-        self.pieces.clear();
-        self.span_one_side(state, group, 0..group.len());
-        while let Some(range) = self.pieces.pop() {
-            let piece = &group[range.clone()];
-            self.work += piece.len();
-            if self.work >= BATCH {
-                self.work = 0;
-                run.check()?;
-            }
-            if !fuse(state, piece) {
-                self.max_flow.solve(state, piece, run)?;
-                if is_cut(state, piece) {
-                    self.span_both_sides(state, group, range);
+    /// Splits the groups in `links` into fused ones, leaves their spanning trees there, and adds
+    /// the edges between them to `borders`.
+    pub fn solve(
+        &mut self,
+        state: State,
+        links: &mut [Link],
+        borders: &mut Vec<Border>,
+        run: &Run,
+    ) -> Result<()> {
+        if links.len() <= BATCH {
+            self.span_each(state, links, run)?;
+            return self.solve_through(state, links, borders, run);
+        }
+        let (mut shares, mut spanned) = (share_out(links), false);
+        while !shares.is_empty() {
+            shares.sort_by_key(|share| Reverse(share.links.len()));
+            run.for_each_with(&mut shares, Self::default, |splitter, share| {
+                if !spanned {
+                    splitter.span_each(state, share.links, run)?;
                 }
+                match share.links.len() > SHARE {
+                    true => splitter.cut(state, share.links, &mut share.cuts, run).map(drop),
+                    false => splitter.solve_through(state, share.links, &mut share.cuts, run),
+                }
+            })?;
+            borders.extend(shares.iter().flat_map(|share| &share.cuts));
+            shares.retain(|share| share.links.len() > SHARE && !share.cuts.is_empty());
+            shares = shares.into_iter().flat_map(|share| share_out(share.links)).collect();
+            spanned = true;
+        }
+        Ok(())
+    }
+
+    fn span_each(&mut self, state: State, links: &mut [Link], run: &Run) -> Result<()> {
+        links.iter().for_each(|link| state.node(link.node()).height.set(LOWER));
+        trees_mut(links).try_for_each(|group| self.spanner.span(state, group, run))
+    }
+
+    /// Cuts the first group until it fuses, then moves on to the next.
+    fn solve_through(
+        &mut self,
+        state: State,
+        mut links: &mut [Link],
+        borders: &mut Vec<Border>,
+        run: &Run,
+    ) -> Result<()> {
+        let mut work = 0;
+        while !links.is_empty() {
+            let size = trees(links).next().map_or(0, <[_]>::len);
+            if !self.cut(state, &mut links[..size], borders, run)? {
+                links = &mut links[size..];
+            }
+            work += size;
+            if work >= BATCH {
+                work = 0;
+                run.check()?;
             }
         }
         Ok(())
     }
 
-    fn span_one_side(&mut self, state: State, group: &mut [Link], range: Range<usize>) {
-        group.iter().for_each(|link| state.node(link.node()).height.set(0));
-        self.span(state, group, range);
-    }
-
-    fn span_both_sides(&mut self, state: State, group: &mut [Link], range: Range<usize>) {
-        for link in &group[range.clone()] {
-            let height = &state.node(link.node()).height;
-            height.set(u32::from(height.get() == CUT_OFF));
+    /// Fuses a group and returns false, or cuts it into several and returns true.
+    fn cut(
+        &mut self,
+        state: State,
+        group: &mut [Link],
+        borders: &mut Vec<Border>,
+        run: &Run,
+    ) -> Result<bool> {
+        if fuse(state, group) || !self.max_flow.solve(state, group, run)? || !is_cut(state, group) {
+            return Ok(false);
         }
-        self.span(state, group, range);
-    }
-
-    /// Makes a new group, with its tree, of each connected set of nodes of one height.
-    fn span(&mut self, state: State, group: &mut [Link], range: Range<usize>) {
-        self.loose.clear();
-        self.loose.extend(group[range.clone()].iter().map(Link::node));
-        let old_name = state.node(self.loose[0]).group.get();
-        let mut start = range.start;
-        for position in 0..self.loose.len() {
-            let root = self.loose[position];
-            if state.node(root).height.get() != SPANNED {
-                let end = start + self.grow(state, root, old_name, &mut group[start..range.end]);
-                self.pieces.push(start..end);
-                start = end;
-            }
-        }
-    }
-
-    /// Grows a breadth-first tree into `tree`, and returns its size.
-    fn grow(&mut self, state: State, root: u32, old_name: u32, tree: &mut [Link]) -> usize {
-        let side = state.node(root).height.get();
-        let is_loose = |node: u32| {
-            state.node(node).group.get() == old_name && state.node(node).height.get() == side
-        };
-        let (mut size, mut next, mut resort) = (0, 0, 0);
-        let mut attach = |tree: &mut [Link], link: Link| {
-            state.node(link.node()).height.set(SPANNED);
-            state.node(link.node()).group.set(root);
-            tree[size] = link;
-            size += 1;
-            size
-        };
-        let mut end = 0;
-        self.last_resorts.clear();
-        self.last_resorts.push(Link::root(root));
-        while let Some(&link) = self.last_resorts.get(resort) {
-            resort += 1;
-            if is_loose(link.node()) {
-                end = attach(tree, link);
-            }
-            while next < end {
-                let parent = tree[next].node();
-                next += 1;
-                for &arc in state.network.arcs(parent).iter().filter(|arc| is_loose(arc.head)) {
-                    match state.flow(&arc).abs() < TIGHT * state.capacity(&arc) {
-                        true => end = attach(tree, Link { parent, arc }),
-                        false => self.last_resorts.push(Link { parent, arc }),
-                    }
-                }
-            }
-        }
-        end
+        mark_sides(state, group, borders);
+        self.spanner.span(state, group, run)?;
+        Ok(true)
     }
 }
 
-/// Gives a group its mean level and moves the excesses along its tree, as far as they fit.
-/// Returns whether they all did.
-#[inline]
-pub fn fuse(state: State, tree: &[Link]) -> bool {
-    // Measuring from one of the levels keeps a large offset out of the excesses.
-    let root = tree[0].node();
-    let origin = state.node(root).level.get();
-    let (mut total, mut total_mass) = (0.0, 0.0);
-    for link in tree {
-        let (node, mass) = (state.node(link.node()), state.network.mass(link.node()));
-        let excess = node.excess.get() + mass * (node.level.get() - origin);
-        node.excess.set(excess);
-        total += excess;
-        total_mass += mass;
+/// One thread's item: a group of more than [`SHARE`] nodes, or groups of no more than that in all.
+struct Share<'a> {
+    links: &'a mut [Link],
+    cuts: Vec<Border>,
+}
+
+fn share_out(mut links: &mut [Link]) -> Vec<Share<'_>> {
+    let mut shares = Vec::new();
+    while !links.is_empty() {
+        let is_boundary = |&end: &usize| links.get(end).is_none_or(Link::is_root);
+        let mut ends = (1..=SHARE.min(links.len())).rev().chain(SHARE..);
+        let end = ends.find(is_boundary).unwrap_or(links.len());
+        shares.extend(links.split_off_mut(..end).map(|links| Share { links, cuts: Vec::new() }));
     }
-    let shift = total / total_mass;
-    let mut fits = true;
-    for link in tree.iter().rev() {
-        let node = state.node(link.node());
-        node.level.set(origin + shift);
-        node.group.set(root);
-        let deficit = state.network.mass(link.node()) * shift - node.excess.get();
-        let left = if link.is_root() { deficit } else { state.send(&link.arc, deficit) };
-        state.node(link.parent).excess.add(left - deficit);
-        node.excess.set(-left);
-        fits &= left == 0.0 || link.is_root();
-    }
-    fits
+    shares
 }
 
 /// Whether a maximum flow left two sides whose levels differ by more than rounding.
@@ -157,4 +131,21 @@ fn is_cut(state: State, group: &[Link]) -> bool {
     }
     // An empty side gives NaN, and so no cut.
     excesses[1] / masses[1] - excesses[0] / masses[0] > 2.0 * state.noise
+}
+
+/// Levels the heights on the lower side of a cut, and lists the edges across it.
+fn mark_sides(state: State, group: &[Link], borders: &mut Vec<Border>) {
+    for link in group {
+        let node = state.node(link.node());
+        if node.height.get() != CUT_OFF {
+            node.height.set(LOWER);
+            continue;
+        }
+        for arc in state.network.arcs(link.node()) {
+            let other = state.node(arc.head);
+            if other.group.get() == node.group.get() && other.height.get() != CUT_OFF {
+                borders.push([link.node(), arc.head]);
+            }
+        }
+    }
 }
