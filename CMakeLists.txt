@@ -30,7 +30,7 @@ add_library(repsel SHARED)
 add_library(repsel::repsel ALIAS repsel)
 repsel_export_header_functions(repsel "${PROJECT_SOURCE_DIR}/include/repsel.h")
 target_link_libraries(repsel PRIVATE "$<BUILD_INTERFACE:repsel_static>")
-target_include_directories(repsel INTERFACE ${header_dirs})
+target_include_directories(repsel PUBLIC ${header_dirs})
 set_target_properties(repsel PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 option(REPSEL_INSTALL "Install repsel's libraries, headers and package files" ${PROJECT_IS_TOP_LEVEL})

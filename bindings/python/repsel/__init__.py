@@ -13,4 +13,5 @@ from ._graph import Graph as Graph
 from ._native import ConvergenceWarning as ConvergenceWarning
 from ._native import __version__ as __version__
 from ._prototypes import *  # noqa: F403
+from ._sheet import contact_sheet as contact_sheet
 from ._video import *  # noqa: F403

@@ -1,0 +1,119 @@
+// Views of the caller's numbers. Eigen and OpenCV types are known by their members, so neither
+// library is needed.
+
+#ifndef REPSEL_MATRIX_HPP
+#define REPSEL_MATRIX_HPP
+
+#include <array>
+#include <cstdint>
+#include <type_traits>
+
+#include "call.hpp"
+
+namespace repsel {
+namespace detail {
+
+template <class T> constexpr repsel_element element_of() {
+    static_assert(std::is_same_v<T, double> || std::is_same_v<T, float> ||
+                      std::is_same_v<T, std::uint8_t>,
+                  "repsel reads double, float and std::uint8_t");
+    return std::is_same_v<T, double> ? REPSEL_F64 : std::is_same_v<T, float> ? REPSEL_F32 : REPSEL_U8;
+}
+
+template <class M>
+using IfEigen = decltype(std::declval<const M &>().data() + std::declval<const M &>().rowStride());
+
+template <class M>
+using IfOpenCv = decltype(std::declval<const M &>().data + std::declval<const M &>().elemSize1());
+
+template <class M> repsel_element opencv_element(const M &image) {
+    require(image.dims <= 2, "a cv::Mat must have 2 dimensions");
+    switch (image.depth()) {
+        case 0: return REPSEL_U8;
+        case 5: return REPSEL_F32;
+        case 6: return REPSEL_F64;
+        default: throw Error(REPSEL_INVALID_INPUT, "a cv::Mat must be CV_8U, CV_32F or CV_64F");
+    }
+}
+
+}  // namespace detail
+
+/// A view of double, float or std::uint8_t values, one sample a row. It copies and owns nothing,
+/// so it must not outlive them.
+class Matrix {
+public:
+    /// Entry (i, j) is `data[i * row_stride + j * col_stride]`.
+    template <class T>
+    Matrix(const T *data, std::size_t rows, std::size_t cols, std::ptrdiff_t row_stride,
+           std::ptrdiff_t col_stride)
+        : view_{data, detail::element_of<T>(), rows, cols, row_stride, col_stride} {}
+
+    /// Values stored row after row.
+    template <class T>
+    Matrix(const T *data, std::size_t rows, std::size_t cols)
+        : Matrix(data, rows, cols, static_cast<std::ptrdiff_t>(cols), 1) {}
+
+    /// Values stored row after row.
+    template <class T, class Allocator>
+    Matrix(const std::vector<T, Allocator> &values, std::size_t rows, std::size_t cols)
+        : Matrix(values.data(), rows, cols) {
+        const std::size_t size = values.size();
+        detail::require(cols == 0 ? size == 0 : size % cols == 0 && size / cols == rows,
+                        "a matrix's vector must hold rows * cols values");
+    }
+
+    /// One array a sample.
+    template <class T, std::size_t Cols, class Allocator>
+    Matrix(const std::vector<std::array<T, Cols>, Allocator> &rows)
+        : Matrix(rows.empty() ? nullptr : rows[0].data(), rows.size(), Cols,
+                 sizeof(rows[0]) / sizeof(T), 1) {}
+
+    /// An Eigen matrix, map, block or transpose. Other expressions need `.eval()`.
+    template <class M, detail::IfEigen<M> = nullptr>
+    Matrix(const M &matrix)
+        : Matrix(matrix.data(), static_cast<std::size_t>(matrix.rows()),
+                 static_cast<std::size_t>(matrix.cols()), matrix.rowStride(), matrix.colStride()) {}
+
+    /// A cv::Mat or a region of one. Each channel of a column is a feature.
+    template <class M, class = detail::IfOpenCv<M>>
+    Matrix(const M &image)
+        : view_{image.data,
+                detail::opencv_element(image),
+                static_cast<std::size_t>(image.rows),
+                static_cast<std::size_t>(image.cols) * static_cast<std::size_t>(image.channels()),
+                static_cast<std::ptrdiff_t>(image.step[0] / image.elemSize1()),
+                1} {}
+
+    std::size_t rows() const noexcept { return view_.rows; }
+    std::size_t cols() const noexcept { return view_.cols; }
+
+    /// The view as the C interface takes it.
+    const repsel_matrix *get() const noexcept { return &view_; }
+
+private:
+    repsel_matrix view_;
+};
+
+/// A matrix of results, stored row after row.
+struct Table {
+    std::size_t rows = 0;
+    std::size_t cols = 0;
+    std::vector<double> values;
+
+    double operator()(std::size_t row, std::size_t col) const { return values[row * cols + col]; }
+    operator Matrix() const { return {values, rows, cols}; }
+};
+
+namespace detail {
+
+/// Calls a function that fills the table given by its last two arguments.
+template <class Function, class... Arguments>
+Table fill_table(std::size_t rows, std::size_t cols, Function function, Arguments... arguments) {
+    require(cols == 0 || rows <= SIZE_MAX / cols, "the size of the result overflows");
+    return {rows, cols, fill<double>(rows * cols, function, arguments...)};
+}
+
+}  // namespace detail
+}  // namespace repsel
+
+#endif

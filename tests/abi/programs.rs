@@ -1,0 +1,77 @@
+//! Compiles the programs in tests/c and tests/cpp against the shared library, and runs them: under
+//! valgrind if `REPSEL_VALGRIND` is set.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Fails unless the command succeeds, and returns what it printed.
+fn output(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let complaints = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{command:?}: {}\n{complaints}", output.status);
+    assert_eq!(complaints, "", "{command:?} wrote to stderr");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Cargo puts the library beside this test.
+fn library() -> PathBuf {
+    let name = format!("{}repsel{}", env::consts::DLL_PREFIX, env::consts::DLL_SUFFIX);
+    env::current_exe().unwrap().with_file_name(name)
+}
+
+fn compile(source: &str) -> PathBuf {
+    let is_cpp = source.ends_with(".cpp");
+    let host = output(Command::new("rustc").args(["--print", "host-tuple"]));
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(source.replace(['/', '.'], "_"));
+    let mut compiler = cc::Build::new()
+        .cargo_metadata(false)
+        .host(host.trim())
+        .target(host.trim())
+        .opt_level(0)
+        .cpp(is_cpp)
+        .std(if is_cpp { "c++17" } else { "c99" })
+        .includes(["include", "bindings/cpp"])
+        .get_compiler()
+        .to_command();
+    compiler.args(["-g", "-Wall", "-Wextra", "-pedantic", "-Wshadow", "-Wconversion", "-Werror"]);
+    output(compiler.arg(source).arg(library()).args(["-lm", "-pthread", "-o"]).arg(&program));
+    program
+}
+
+fn run(source: &str) -> String {
+    let program = compile(&format!("tests/{source}"));
+    if env::var_os("REPSEL_VALGRIND").is_none() {
+        return output(&mut Command::new(program));
+    }
+    output(Command::new("tests/memcheck").arg(program))
+}
+
+macro_rules! programs {
+    ($($name:ident = $source:literal,)+) => {$(
+        #[test]
+        fn $name() {
+            run($source);
+        }
+    )+};
+}
+
+programs! {
+    c_blocks = "c/blocks.c",
+    c_host = "c/host.c",
+    cpp_blocks = "cpp/blocks.cpp",
+}
+
+#[test]
+fn error_texts() {
+    insta::assert_snapshot!(run("c/errors.c"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn exported_symbols() {
+    let listing = ["--dynamic", "--defined-only", "--format=just-symbols"];
+    insta::assert_snapshot!(output(
+        Command::new("nm").env("LC_ALL", "C").args(listing).arg(library())
+    ));
+}
