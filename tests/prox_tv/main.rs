@@ -51,7 +51,9 @@ fn matches_the_reference_cases() {
 
 #[test]
 fn meets_the_optimality_conditions_on_random_graphs() {
-    for seed in 0..4000 {
+    let count = std::env::var("REPSEL_PROBLEMS")
+        .map_or(4000, |count| count.parse().expect("REPSEL_PROBLEMS is a whole number"));
+    for seed in 0..count {
         let problem = Problem::random(seed);
         let violation = problem.violation(&problem.solve(&Run::new()));
         assert!(violation < 1e-10, "seed {seed}: {violation}");
