@@ -170,11 +170,15 @@ enum repsel_status repsel_options_set_text(struct repsel_options *options,
                                            const char *name,
                                            const char *value);
 
-// Sets a list of numbers or of zero-based indices. The values are copied.
+// Sets a list of numbers or of indices. The values are copied.
 enum repsel_status repsel_options_set_list(struct repsel_options *options,
                                            const char *name,
                                            const double *values,
                                            size_t count);
+
+// Says that the indices in `include` and `exclude` start at `index_base` and not at 0.
+// A MATLAB or R wrapper sets 1, and forwards every list as it is. Results still start at 0.
+enum repsel_status repsel_options_set_index_base(struct repsel_options *options, size_t index_base);
 
 // Sets a graph. The options keep it alive, so its handle may be freed at once.
 enum repsel_status repsel_options_set_graph(struct repsel_options *options,

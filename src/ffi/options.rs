@@ -10,7 +10,7 @@ use super::graph::repsel_graph;
 use super::guard::guard;
 use super::pointers::{array, create, free, required, text};
 use super::status::repsel_status;
-use crate::run::{Options, Progress, Result, Run, Value, parse_option, unknown_option};
+use crate::run::{Error, Options, Progress, Result, Run, Value, parse_option, unknown_option};
 
 /// Hears where a long call has got to: `fraction`, from 0 to 1, of the `stage` named. It runs on
 /// the calling thread, at each stage and about 20 times a second. Any result but 0 cancels the
@@ -26,6 +26,7 @@ pub type repsel_progress = Option<
 pub struct repsel_options {
     values: Vec<(String, Value)>,
     listener: Listener,
+    index_base: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -69,10 +70,13 @@ pub(super) fn apply(
     mut set: impl FnMut(&str, &Value) -> Result<()>,
 ) -> Result<Run<'static>> {
     let mut run = Run::new();
-    let Some(&repsel_options { ref values, listener }) = options else { return Ok(run) };
+    let Some(&repsel_options { ref values, listener, index_base }) = options else {
+        return Ok(run);
+    };
     for (name, value) in values {
         match name.as_str() {
             "threads" => run = run.with_threads(parse_option(name, value)?),
+            "include" | "exclude" => set(name, &zero_based(name, value, index_base)?)?,
             _ => set(name, value)?,
         }
     }
@@ -80,6 +84,17 @@ pub(super) fn apply(
         Some(_) => run.with_progress(move |progress| listener.hear(progress)),
         None => run,
     })
+}
+
+fn zero_based(name: &str, indices: &Value, base: usize) -> Result<Value> {
+    let shift = |index: usize| match index.checked_sub(base) {
+        Some(shifted) => Ok(shifted as f64),
+        None => {
+            Err(Error::option(format!("option '{name}' holds {index}; indices start at {base}")))
+        }
+    };
+    let indices: Vec<usize> = parse_option(name, indices)?;
+    indices.into_iter().map(shift).collect::<Result<_>>().map(Value::Numbers)
 }
 
 /// The whole body of a setter.
@@ -131,7 +146,7 @@ pub unsafe extern "C" fn repsel_options_set_text(
     unsafe { set(options, name, || Ok(Value::Text(text(value, "value")?.into()))) }
 }
 
-/// Sets a list of numbers or of zero-based indices. The values are copied.
+/// Sets a list of numbers or of indices. The values are copied.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn repsel_options_set_list(
     options: Option<&mut repsel_options>,
@@ -141,6 +156,19 @@ pub unsafe extern "C" fn repsel_options_set_list(
 ) -> repsel_status {
     // SAFETY: the header's rules on strings and arrays.
     unsafe { set(options, name, || Ok(Value::Numbers(array(values, count, "values")?.into()))) }
+}
+
+/// Says that the indices in `include` and `exclude` start at `index_base` and not at 0.
+/// A MATLAB or R wrapper sets 1, and forwards every list as it is. Results still start at 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn repsel_options_set_index_base(
+    options: Option<&mut repsel_options>,
+    index_base: usize,
+) -> repsel_status {
+    guard(|| {
+        required(options, "options")?.index_base = index_base;
+        Ok(())
+    })
 }
 
 /// Sets a graph. The options keep it alive, so its handle may be freed at once.
