@@ -11,9 +11,11 @@ use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_s
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{Accum, ColMut, ColRef, Mat, MatMut, MatRef, Par};
 
+use super::simd::{dot, vectorized};
 use crate::run::{Error, ErrorKind, Result, Run, memory};
 
 /// A product with fewer multiply-adds than this is not worth waking a thread for.
@@ -38,11 +40,14 @@ pub trait Real:
     + MulAssign
     + 'static
 {
+    /// The gap between 1 and the next value.
+    const EPSILON: f64;
     /// The nearest value of this type.
     fn narrow(value: f64) -> Self;
 }
 
 impl Real for f64 {
+    const EPSILON: f64 = f64::EPSILON;
     #[inline(always)]
     fn narrow(value: f64) -> Self {
         value
@@ -50,6 +55,7 @@ impl Real for f64 {
 }
 
 impl Real for f32 {
+    const EPSILON: f64 = f32::EPSILON as f64;
     #[inline(always)]
     fn narrow(value: f64) -> Self {
         value as f32
@@ -60,6 +66,33 @@ impl Real for f32 {
 pub fn zeros<T: Real>(rows: usize, cols: usize, purpose: &str) -> Result<Mat<T>> {
     memory::ensure::<T>(&[rows, cols], purpose)?;
     Ok(Mat::zeros(rows, cols))
+}
+
+/// A copy of a matrix with contiguous columns, in another precision.
+pub fn convert<T: Real, U: Real>(matrix: MatRef<U>) -> Mat<T> {
+    let mut out = Mat::zeros(matrix.nrows(), matrix.ncols());
+    for (out, column) in out.col_iter_mut().zip(matrix.col_iter()) {
+        let pairs = slice_mut(out).iter_mut().zip(slice(column));
+        vectorized(
+            #[inline(always)]
+            || pairs.for_each(|(out, &value)| *out = T::narrow(value.into())),
+        );
+    }
+    out
+}
+
+/// A copy of these columns.
+pub fn columns<T: Real>(matrix: MatRef<T>, chosen: &[usize]) -> Mat<T> {
+    let mut out = Mat::zeros(matrix.nrows(), chosen.len());
+    for (out, &column) in out.col_iter_mut().zip(chosen) {
+        slice_mut(out).copy_from_slice(slice(matrix.col(column)));
+    }
+    out
+}
+
+/// The inner product of each column of `a` with the same column of `b`.
+pub fn column_dots<T: Real>(a: MatRef<T>, b: MatRef<T>) -> Vec<f64> {
+    a.col_iter().zip(b.col_iter()).map(|(a, b)| dot(slice(a), slice(b)).into()).collect()
 }
 
 /// The entries of a contiguous column.
@@ -147,6 +180,22 @@ pub fn cholesky<T: Real>(matrix: MatMut<T>) -> bool {
     let mut buffer = MemBuffer::new(scratch);
     let stack = MemStack::new(&mut buffer);
     cholesky_in_place(matrix, Default::default(), Par::Seq, stack, Default::default()).is_ok()
+}
+
+/// The inverse of a lower triangular matrix.
+pub fn invert_lower<T: Real>(lower: MatRef<T>) -> Mat<T> {
+    let mut inverse = Mat::zeros(lower.nrows(), lower.ncols());
+    invert_lower_triangular(inverse.as_mut(), lower, Par::Seq);
+    inverse
+}
+
+/// The inverse of a symmetric matrix given by its lower triangle, if it is positive definite.
+pub fn invert_positive<T: Real>(mut matrix: Mat<T>, run: &Run) -> Result<Option<Mat<T>>> {
+    if !cholesky(matrix.as_mut()) {
+        return Ok(None);
+    }
+    let root = invert_lower(matrix.as_ref());
+    symmetric_product(root.transpose(), root.as_ref(), run).map(Some)
 }
 
 /// The eigenvalues of a symmetric matrix, rising, and its eigenvectors as columns.

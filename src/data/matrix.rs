@@ -1,5 +1,7 @@
 //! A borrowed, strided view of the caller's f64, f32 or u8 values.
 
+use std::ops::Range;
+
 use super::simd::vectorized;
 use crate::run::{Error, Result};
 
@@ -49,6 +51,8 @@ pub struct Matrix<'a> {
     origin: usize,
     shape: [usize; 2],
     strides: [isize; 2],
+    /// Which of the caller's rows the view has, if not all.
+    subset: Option<&'a [usize]>,
 }
 
 impl<'a> Matrix<'a> {
@@ -73,7 +77,19 @@ impl<'a> Matrix<'a> {
                 "a {rows} x {cols} matrix with these strides does not fit in {length} values"
             )));
         }
-        Ok(Self { elements, origin, shape, strides })
+        Ok(Self { elements, origin, shape, strides, subset: None })
+    }
+
+    /// Views only these rows of a whole matrix.
+    pub(crate) fn with_rows(self, rows: &'a [usize]) -> Self {
+        debug_assert!(self.subset.is_none());
+        Self { shape: [rows.len(), self.cols()], subset: Some(rows), ..self }
+    }
+
+    /// Views only these columns.
+    pub(super) fn with_cols(self, cols: Range<usize>) -> Self {
+        let origin = self.origin.wrapping_add_signed(cols.start as isize * self.strides[1]);
+        Self { origin, shape: [self.rows(), cols.len()], ..self }
     }
 
     /// How many elements a view extends before and after its entry (0, 0).
@@ -141,6 +157,7 @@ impl<'a> Matrix<'a> {
     }
 
     fn position(&self, row: usize, col: usize) -> usize {
+        let row = self.subset.map_or(row, |rows| rows[row]);
         let offset = row as isize * self.strides[0] + col as isize * self.strides[1];
         self.origin.wrapping_add_signed(offset)
     }

@@ -6,7 +6,7 @@ use faer::{Mat, MatMut};
 
 use super::Matrix;
 use super::dense::Real;
-use super::simd::vectorized;
+use super::simd::{add_scaled, vectorized};
 use crate::run::{Error, Result, Run, blocks, memory};
 
 /// Samples converted at a time: a cache line of f32 from each column of column-major input.
@@ -60,6 +60,32 @@ impl<'a> Samples<'a> {
     /// The same samples less their mean, which also keeps distances accurate far from the origin.
     pub fn centered(&self) -> Self {
         self.clone().shifted(self.features.iter().map(|feature| feature.mean).collect())
+    }
+
+    /// The same samples less their mean under these weights, whose sum must be above zero.
+    pub fn centered_by(&self, weights: &[f64], run: &Run) -> Result<Self> {
+        let centered = self.centered();
+        let factor = 1.0 / (weights.iter().sum::<f64>() * centered.scale);
+        let mut mean = vec![0.0; self.dim()];
+        for rows in blocks(self.count(), STRIP) {
+            run.check()?;
+            let strip = centered.gather::<f64>(rows.clone());
+            for (sample, weight) in strip.col_iter().zip(&weights[rows]) {
+                add_scaled(&mut mean, weight * factor, super::dense::slice(sample));
+            }
+        }
+        add_scaled(&mut mean, 1.0, &centered.shift);
+        Ok(centered.shifted(mean))
+    }
+
+    /// Some of the features, with the same shift and scale.
+    pub fn with_features(&self, range: Range<usize>) -> Self {
+        Self {
+            matrix: self.matrix.with_cols(range.clone()),
+            features: self.features[range.clone()].to_vec(),
+            shift: self.shift[range].to_vec(),
+            scale: self.scale,
+        }
     }
 
     fn shifted(self, shift: Vec<f64>) -> Self {
