@@ -129,6 +129,14 @@ impl<'a> Matrix<'a> {
         entry[0]
     }
 
+    /// One row in place, if it is stored as consecutive f64.
+    pub fn borrow_row(&self, row: usize) -> Option<&'a [f64]> {
+        match (self.elements, self.strides[1]) {
+            (Elements::F64(values), 1) => Some(&values[self.position(row, 0)..][..self.cols()]),
+            _ => None,
+        }
+    }
+
     /// Copies the given rows into `out`, one after another.
     pub fn read_rows(&self, rows: &[usize], out: &mut [f64]) {
         let cols = self.cols();

@@ -1,24 +1,72 @@
 //! The nearest pick of every sample.
 
-use super::{Ruler, keep_least};
-use crate::data::Samples;
-use crate::run::{Result, Run, blocks};
+use super::codes::Frame;
+use super::{Copies, LANES, Panel, Ranking, Shortlists, Side, TILE_ROWS, fingerprint, measure};
+use crate::data::simd::vectorized;
+use crate::data::{Matrix, Samples};
+use crate::run::{Result, Run, memory};
+
+/// Multiply-adds in one task.
+const TASK_WORK: usize = 1 << 23;
+/// Reading and measuring a sample costs as much as comparing it with this many picks.
+const OVERHEAD_PICKS: usize = 128;
 
 /// Each sample's nearest pick, as a position in `picks`, and its squared distance.
 ///
 /// A pick belongs to itself. Other ties go to the earlier pick. `picks` must not be empty.
 pub fn assign(samples: &Samples, picks: &[usize], run: &Run) -> Result<(Vec<usize>, Vec<f64>)> {
-    let parts = run.map(blocks(samples.count(), 128), |rows| {
-        let mut ruler = Ruler::new(samples);
-        let nearest = rows.map(|row| {
-            let mut entries: Vec<_> =
-                picks.iter().map(|&pick| ruler.measure(row, pick)).zip(0..).collect();
-            keep_least(&mut entries, 1);
-            (entries[0].1 as usize, entries[0].0)
-        });
-        Ok(nearest.collect::<Vec<_>>())
+    let (count, dim, scale) = (samples.count(), samples.dim(), samples.scale());
+    let mut targets = memory::filled(0.0, picks.len() * dim, "the picks")?;
+    samples.matrix().read_rows(picks, &mut targets);
+    let prints: Vec<u64> = targets.chunks(dim).map(fingerprint).collect();
+    let distinct = Copies::among(Matrix::from_rows(&targets, picks.len(), dim)?, &prints, 1, run)?;
+    let frame = Frame::new(samples);
+    let target_codes = frame.encode(&targets)?;
+    let tolerance = target_codes.tolerance();
+    // In a random order the best so far seldom changes, even if the picks are sorted.
+    let mut order = distinct.kept.clone();
+    fastrand::Rng::with_seed(0).shuffle(&mut order);
+
+    let (mut positions, mut distances) = (vec![0; count], vec![0.0; count]);
+    let work = (dim + 16) * (order.len() + OVERHEAD_PICKS);
+    let size = (TASK_WORK / work + 1).next_multiple_of(LANES);
+    let tasks = positions.chunks_mut(size).zip(distances.chunks_mut(size)).enumerate();
+    let lanes: [u32; LANES] = std::array::from_fn(|lane| lane as u32);
+    let scratch = || (Vec::new(), Vec::new(), Ranking::new(Side::Nearest, 1));
+    run.for_each_with(tasks, scratch, |(rows, space, ranking), (task, (positions, distances))| {
+        let strips = positions.chunks_mut(LANES).zip(distances.chunks_mut(LANES));
+        for (start, (positions, distances)) in (task * size..).step_by(LANES).zip(strips) {
+            rows.resize(positions.len() * dim, 0.0);
+            samples.matrix().read_rows(&Vec::from_iter(start..start + positions.len()), rows);
+            let codes = frame.encode(rows)?;
+            let lists = Shortlists::new(&codes, Side::Nearest, 1, tolerance.or(codes.tolerance()))?;
+            let panel = Panel::new(&codes, &lanes[..positions.len()]);
+            for part in order.chunks(TILE_ROWS) {
+                let tile = panel.tile(&target_codes, part, space);
+                lists.tighten(&tile);
+                lists.screen(&tile, false);
+            }
+            for (lane, row) in rows.chunks(dim).enumerate() {
+                let mut confirm = |pick: u32| {
+                    let target = &targets[pick as usize * dim..][..dim];
+                    let distance = vectorized(
+                        #[inline(always)]
+                        || measure(row, target, scale),
+                    );
+                    ranking.offer(pick, distance);
+                };
+                let list = lists.of(lane as u32);
+                match lists.overflowed(&list) {
+                    true => distinct.kept.iter().for_each(|&pick| confirm(pick)),
+                    false => list.iter().for_each(|entry| confirm(entry.1)),
+                }
+                for (pick, distance) in ranking.finish() {
+                    (positions[lane], distances[lane]) = (pick as usize, distance);
+                }
+            }
+        }
+        Ok(())
     })?;
-    let (mut positions, distances): (Vec<_>, Vec<_>) = parts.into_iter().flatten().unzip();
     picks.iter().enumerate().rev().for_each(|(position, &pick)| positions[pick] = position);
     Ok((positions, distances))
 }

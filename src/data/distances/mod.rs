@@ -1,11 +1,29 @@
 //! Squared distances between samples, in the scaled units of [`Samples`](super::Samples).
+//!
+//! Every result is defined by the f64 distances of `ruler`, but few are ever computed. Samples are
+//! rounded to 16-bit `codes`, whose `products` cost half as much as those of f32 and have a known
+//! error. `tiles` of these estimates are screened into `shortlists`, and the ruler settles only
+//! what the estimates leave in doubt.
 
 mod assign;
+mod block;
+mod codes;
+mod copies;
 mod median;
+mod products;
+mod ranking;
 mod ruler;
+mod shortlists;
 mod tiles;
 
 pub use assign::assign;
+pub use block::Block;
+pub(crate) use codes::Codes;
+pub(crate) use copies::{Copies, fingerprint};
 pub use median::median_squared_distance;
-pub(crate) use ruler::{Ruler, keep_least, measure_pairs};
-pub use tiles::Block;
+pub(crate) use median::{Bracket, MAX_EXACT_MEDIAN};
+pub(crate) use products::LANES;
+pub(crate) use ranking::{Ranking, Side};
+pub(crate) use ruler::{Ruler, measure, measure_pairs};
+pub(crate) use shortlists::Shortlists;
+pub(crate) use tiles::{Panel, TILE_ROWS, Tile};

@@ -1,38 +1,46 @@
-//! Exact distances, one pair at a time, and the rule that breaks their ties.
+//! Exact distances, one pair at a time.
 
 use crate::data::Samples;
 use crate::data::simd::{sum_pairs, vectorized};
 use crate::run::{Result, Run};
 
-/// Squared distances within this share of each other tie, and the lower index wins. Changing the
-/// data's unit or origin rounds it, which must not reorder samples that were equally far.
-pub(crate) const TIE: f64 = 1e-8;
 /// Entries that one task of [`measure_pairs`] reads.
 const TASK_ENTRIES: usize = 1 << 17;
+
+/// The squared distance between two rows of the caller's own values, times `scale`².
+#[inline(always)]
+pub(crate) fn measure(a: &[f64], b: &[f64], scale: f64) -> f64 {
+    sum_pairs(a, b, |a, b| ((a - b) * scale) * ((a - b) * scale))
+}
 
 /// Measures from the caller's own values, in f64: the distances that every result is defined by.
 pub(crate) struct Ruler<'a> {
     samples: &'a Samples<'a>,
-    held: [Option<usize>; 2],
-    rows: [Vec<f64>; 2],
+    held: [(Option<usize>, Vec<f64>); 2],
 }
 
 impl<'a> Ruler<'a> {
     pub(crate) fn new(samples: &'a Samples<'a>) -> Self {
-        Self { samples, held: [None; 2], rows: [(); 2].map(|()| vec![0.0; samples.dim()]) }
+        Self { samples, held: Default::default() }
     }
 
     /// The squared distance. A sample that repeats from the last call is not read again.
     pub(crate) fn measure(&mut self, from: usize, to: usize) -> f64 {
-        for (side, index) in [from, to].into_iter().enumerate() {
-            if self.held[side].replace(index) != Some(index) {
-                self.samples.matrix().read_rows(&[index], &mut self.rows[side]);
+        let (matrix, scale) = (self.samples.matrix(), self.samples.scale());
+        let [first, second] = &mut self.held;
+        let [a, b] = [(from, first), (to, second)].map(|(index, (held, row))| {
+            if let Some(row) = matrix.borrow_row(index) {
+                return row;
             }
-        }
-        let scale = self.samples.scale();
+            if held.replace(index) != Some(index) {
+                row.resize(matrix.cols(), 0.0);
+                matrix.read_rows(&[index], row);
+            }
+            &row[..]
+        });
         vectorized(
             #[inline(always)]
-            || sum_pairs(&self.rows[0], &self.rows[1], |a, b| ((a - b) * scale).powi(2)),
+            || measure(a, b, scale),
         )
     }
 }
@@ -53,18 +61,4 @@ pub(crate) fn measure_pairs(samples: &Samples, pairs: &[[u32; 2]], run: &Run) ->
         },
     )?;
     Ok(distances)
-}
-
-/// Keeps the `count` least `(key, index)` entries. Of those that tie for the last places, the
-/// lowest indices stay.
-pub(crate) fn keep_least(entries: &mut Vec<(f64, u32)>, count: usize) {
-    if entries.len() <= count || count == 0 {
-        return entries.truncate(count);
-    }
-    entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let last = entries[count - 1].0;
-    let start = entries.partition_point(|entry| entry.0 < last - TIE * last.abs());
-    let end = entries.partition_point(|entry| entry.0 <= last + TIE * last.abs());
-    entries[start..end].sort_unstable_by_key(|entry| entry.1);
-    entries.truncate(count);
 }

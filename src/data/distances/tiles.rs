@@ -1,51 +1,115 @@
-//! Tiles of squared distances in f32, for methods that need every pair but not every digit.
+//! Estimates of the squared distances from a panel of 32 samples to some others.
 
-use std::ops::Range;
+use super::Codes;
+use super::products::{LANES, Line, Pair, Products};
+use crate::data::simd::vectorized;
 
-use faer::{Accum, Mat, MatMut};
+/// The most rows that a tile should have: it then stays in cache while it is screened.
+pub(crate) const TILE_ROWS: usize = 256;
 
-use crate::data::simd::{dot, vectorized};
-use crate::data::{Samples, dense};
-
-/// Some samples in f32, with their squared norms.
-pub struct Block {
-    values: Mat<f32>,
-    squared_norms: Vec<f32>,
+/// Up to [`LANES`] samples, interleaved so that one instruction reaches many.
+pub(crate) struct Panel<'a> {
+    pub(crate) members: &'a [u32],
+    lines: Vec<Line<Pair>>,
+    double_steps: Line<f32>,
+    /// NaN in a lane with no sample, which makes its distances fail every comparison.
+    pub(super) squared_norms: Line<f32>,
 }
 
-impl Block {
-    /// Copies the given samples, which should be centred.
-    pub fn new(samples: &Samples, indices: impl ExactSizeIterator<Item = usize>) -> Self {
-        let values = samples.gather::<f32>(indices);
-        let squared_norms = values.col_iter().map(dense::slice).map(|x| dot(x, x)).collect();
-        Self { values, squared_norms }
+impl<'a> Panel<'a> {
+    pub(crate) fn new(codes: &Codes, members: &'a [u32]) -> Self {
+        const CACHED_LINES: usize = 64;
+        let mut lines = vec![Line::<Pair>::default(); codes.dim() / 2];
+        for (part, lines) in lines.chunks_mut(CACHED_LINES).enumerate() {
+            for (lane, &member) in (0..LANES).zip(members) {
+                let pairs = &codes.of(member)[part * CACHED_LINES..];
+                lines.iter_mut().zip(pairs).for_each(|(line, &pair)| line.0[lane] = pair);
+            }
+        }
+        let (mut double_steps, mut squared_norms) = (Line::default(), Line([f32::NAN; LANES]));
+        for (lane, &member) in members.iter().enumerate() {
+            let header = codes.headers[member as usize];
+            (double_steps.0[lane], squared_norms.0[lane]) =
+                (2.0 * header.step, header.squared_norm);
+        }
+        Self { members, lines, double_steps, squared_norms }
     }
 
-    /// Sets `out[(i, j)]` to the squared distance from sample `rows.start + i` of this block to
-    /// sample `cols.start + j` of `other`, on this thread. `out` must have contiguous columns.
-    ///
-    /// An entry is never negative, and is off by about 1e-6 of the two squared norms.
-    pub fn squared_distances(
-        &self,
-        rows: Range<usize>,
-        other: &Self,
-        cols: Range<usize>,
-        mut out: MatMut<f32>,
-    ) {
-        let left = self.values.subcols(rows.start, rows.len());
-        let right = other.values.subcols(cols.start, cols.len());
-        dense::multiply_tile(out.as_mut(), Accum::Replace, left.transpose(), right, -2.0);
-        let row_norms = &self.squared_norms[rows];
-        for (column, col_norm) in out.col_iter_mut().zip(&other.squared_norms[cols]) {
-            let column = dense::slice_mut(column);
-            vectorized(
-                #[inline(always)]
-                || {
-                    for (entry, row_norm) in column.iter_mut().zip(row_norms) {
-                        *entry = (*entry + (row_norm + col_norm)).max(0.0);
-                    }
-                },
-            );
+    /// Estimates the distances to these `rows` of `codes`. A pair gives the same bits either way.
+    pub(crate) fn tile<'t>(
+        &'t self,
+        codes: &Codes,
+        rows: &'t [u32],
+        space: &'t mut Vec<Line<f32>>,
+    ) -> Tile<'t> {
+        if space.len() < rows.len() {
+            space.resize(rows.len(), Line::default());
         }
+        let lines = &mut space[..rows.len()];
+        Products { panel: &self.lines, codes: &codes.pairs, rows }.compute(lines);
+        vectorized(
+            #[inline(always)]
+            || {
+                let (steps, norms) = (self.double_steps.0, self.squared_norms.0);
+                for (line, &row) in lines.iter_mut().zip(rows) {
+                    let header = codes.headers[row as usize];
+                    for lane in 0..LANES {
+                        let product = steps[lane] * header.step * line.0[lane];
+                        line.0[lane] = (norms[lane] + header.squared_norm) - product;
+                    }
+                }
+            },
+        );
+        Tile { lanes: self.members, rows, lines }
+    }
+
+    /// The distances within the panel, each pair once.
+    pub(crate) fn own_tile<'t>(&'t self, codes: &Codes, space: &'t mut Vec<Line<f32>>) -> Tile<'t> {
+        let tile = self.tile(codes, self.members, space);
+        for (row, line) in tile.lines.iter_mut().enumerate() {
+            line.0[..=row].fill(f32::NAN);
+        }
+        tile
+    }
+}
+
+/// Estimates of squared distances, a line for each row. NaN marks what is not a pair.
+pub(crate) struct Tile<'a> {
+    pub(crate) lanes: &'a [u32],
+    pub(crate) rows: &'a [u32],
+    pub(crate) lines: &'a mut [Line<f32>],
+}
+
+/// Whether `test` holds in any lane.
+#[inline(always)]
+pub(super) fn any_lane(test: impl Fn(usize) -> bool) -> bool {
+    let mut any = false;
+    for lane in 0..LANES {
+        any |= test(lane);
+    }
+    any
+}
+
+/// The lanes where `test` holds.
+#[inline(always)]
+pub(super) fn lanes_where(test: impl Fn(usize) -> bool) -> LaneSet {
+    let mut mask = 0;
+    for lane in 0..LANES {
+        mask |= u32::from(test(lane)) << lane;
+    }
+    LaneSet(mask)
+}
+
+/// A bit for each lane.
+pub(super) struct LaneSet(u32);
+
+impl Iterator for LaneSet {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let lane = (self.0 != 0).then_some(self.0.trailing_zeros() as usize % LANES);
+        self.0 &= self.0.wrapping_sub(1);
+        lane
     }
 }

@@ -1,5 +1,6 @@
 //! The neighbours that a search chose, without their distances.
 
+use crate::data::distances::Side;
 use crate::run::{Result, memory};
 
 /// Fills the list of a sample that can be in no mutual pair.
@@ -7,22 +8,34 @@ const NONE: u32 = u32::MAX;
 
 /// A list for each sample, in rising order of index.
 pub(in crate::graph) struct Choices {
+    pub(super) side: Side,
     /// The length of a list.
     pub(in crate::graph) each: usize,
     indices: Vec<u32>,
 }
 
 impl Choices {
-    pub(super) fn new(samples: usize, each: usize) -> Result<Self> {
+    pub(super) fn new(samples: usize, side: Side, each: usize) -> Result<Self> {
         // Each entry later becomes a candidate, a pair, a distance and an edge.
         memory::ensure::<[u64; 6]>(&[samples, each], "this many neighbours of every sample")?;
-        Ok(Self { each, indices: vec![NONE; samples * each] })
+        Ok(Self { side, each, indices: vec![NONE; samples * each] })
     }
 
-    pub(super) fn set(&mut self, sample: u32, chosen: impl IntoIterator<Item = u32>) {
-        let list = &mut self.indices[sample as usize * self.each..][..self.each];
-        list.iter_mut().zip(chosen).for_each(|(entry, index)| *entry = index);
-        list.sort_unstable();
+    /// Sets the lists of `owners` from `chosen`, which holds them one after another.
+    pub(super) fn set(&mut self, owners: impl IntoIterator<Item = u32>, chosen: &[u32]) {
+        for (owner, chosen) in owners.into_iter().zip(chosen.chunks(self.each)) {
+            let list = &mut self.indices[owner as usize * self.each..][..self.each];
+            list.copy_from_slice(chosen);
+            list.sort_unstable();
+        }
+    }
+
+    /// Gives each `[copy, original]` the list of its original.
+    pub(super) fn extend_to(&mut self, copies: &[[u32; 2]]) {
+        for pair in copies {
+            let [copy, original] = pair.map(|sample| sample as usize * self.each);
+            self.indices.copy_within(original..original + self.each, copy);
+        }
     }
 
     fn of(&self, sample: u32) -> &[u32] {

@@ -1,12 +1,25 @@
 //! The search for nearest and farthest neighbours.
+//!
+//! With few features a `tree` finds them. Otherwise a `sweep` screens every pair, and `confirm`
+//! settles what it leaves in doubt.
 
 mod choices;
+mod confirm;
+mod sweep;
+mod tree;
 
 use choices::Choices;
+use sweep::Sweep;
+use tree::Tree;
 
 use crate::data::Samples;
-use crate::data::distances::{Ruler, keep_least, median_squared_distance};
-use crate::run::{Result, Run, choice};
+use crate::data::distances::{
+    Bracket, Codes, Copies, MAX_EXACT_MEDIAN, Shortlists, Side, median_squared_distance,
+};
+use crate::run::{Error, ErrorKind, Result, Run, choice};
+
+/// A tree prunes well with at most this many features.
+const MAX_TREE_FEATURES: usize = 4;
 
 choice! {
     /// How neighbours are found.
@@ -21,15 +34,17 @@ choice! {
 }
 
 pub(super) struct Request {
+    /// How many nearest and how many farthest.
     pub counts: [usize; 2],
-    #[allow(dead_code)]
+    /// Whether the list of a sample that can be in no mutual pair may stay empty.
     pub mutual_only: bool,
+    /// Whether the median squared distance is wanted too.
     pub median: bool,
-    #[allow(dead_code)]
     pub method: Search,
 }
 
 pub(super) struct Found {
+    /// The nearest and the farthest.
     pub choices: [Choices; 2],
     pub median: f64,
     pub approximate: bool,
@@ -37,19 +52,72 @@ pub(super) struct Found {
 
 pub(super) fn search(samples: &Samples, request: &Request, run: &Run) -> Result<Found> {
     let count = samples.count();
-    let side = |wanted: usize, sign: f64| -> Result<Choices> {
-        let mut choices = Choices::new(count, wanted.min(count - 1))?;
-        let mut ruler = Ruler::new(samples);
-        for i in (0..count).filter(|_| wanted > 0) {
-            run.check()?;
-            let others = (0..count).filter(|&j| j != i);
-            let mut entries = others.map(|j| (sign * ruler.measure(i, j), j as u32)).collect();
-            keep_least(&mut entries, choices.each);
-            choices.set(i as u32, entries.iter().map(|entry| entry.1));
-        }
-        Ok(choices)
+    if count >= u32::MAX as usize {
+        let text = format!("there are {count} samples; the limit is {}", u32::MAX - 1);
+        return Err(Error::new(ErrorKind::TooLarge, text));
+    }
+    let [near, far] = request.counts.map(|wanted| wanted.min(count - 1));
+    let choices =
+        [Choices::new(count, Side::Nearest, near)?, Choices::new(count, Side::Farthest, far)?];
+    let mut found = Found { choices, median: 0.0, approximate: false };
+    if near.max(far) == 0 {
+        return Ok(found);
+    }
+    let (copies, median) = match samples.dim() <= MAX_TREE_FEATURES && count > MAX_EXACT_MEDIAN {
+        true => (search_tree(samples, &mut found, run)?, None),
+        false => search_codes(samples, request, &mut found, run)?,
     };
-    let choices = [side(request.counts[0], 1.0)?, side(request.counts[1], -1.0)?];
-    let median = if request.median { median_squared_distance(samples, run)? } else { 0.0 };
-    Ok(Found { choices, median, approximate: false })
+    if !request.mutual_only {
+        found.choices.iter_mut().for_each(|choices| choices.extend_to(&copies.surplus));
+    }
+    if request.median {
+        found.median = median.map_or_else(|| median_squared_distance(samples, run), Ok)?;
+    }
+    Ok(found)
+}
+
+impl Found {
+    fn wanted(&mut self) -> impl Iterator<Item = &mut Choices> {
+        self.choices.iter_mut().filter(|choices| choices.each > 0)
+    }
+
+    /// No list can hold a later copy of a sample than these.
+    fn useful_copies(&self) -> usize {
+        1 + self.choices[0].each.max(self.choices[1].each)
+    }
+}
+
+fn search_tree(samples: &Samples, found: &mut Found, run: &Run) -> Result<Copies> {
+    let (tree, copies) = Tree::new(samples, found.useful_copies(), run)?;
+    found.wanted().try_for_each(|choices| tree.choose(choices, run))?;
+    Ok(copies)
+}
+
+/// Also returns the median, if it came from the same pass.
+fn search_codes(
+    samples: &Samples,
+    request: &Request,
+    found: &mut Found,
+    run: &Run,
+) -> Result<(Copies, Option<f64>)> {
+    let _ = request.method;
+    let (codes, prints) = Codes::new(samples, run)?;
+    let copies = Copies::find(samples, &prints, found.useful_copies(), run)?;
+    let tolerance = codes.tolerance();
+    let sides = found.wanted().map(|side| Shortlists::new(&codes, side.side, side.each, tolerance));
+    let sides = sides.collect::<Result<Vec<_>>>()?;
+    let sees_every_pair = copies.surplus.is_empty() && samples.count() <= MAX_EXACT_MEDIAN;
+    let bracket = (request.median && sees_every_pair).then(|| Bracket::new(&codes));
+
+    // In a random order the best so far seldom changes, even if the samples are sorted.
+    let mut order = copies.kept.clone();
+    fastrand::Rng::with_seed(0).shuffle(&mut order);
+    Sweep { codes: &codes, sides: &sides, bracket: bracket.as_ref() }.within(&order, run)?;
+
+    for (lists, choices) in sides.iter().zip(found.wanted()) {
+        let crowded = confirm::shortlisted(samples, lists, request.mutual_only, choices, run)?;
+        confirm::crowded(samples, &codes, lists, &crowded, &copies.kept, choices, run)?;
+    }
+    let median = bracket.map(|bracket| bracket.median(samples, run)).transpose()?;
+    Ok((copies, median))
 }

@@ -1,0 +1,160 @@
+//! Dot products of 16-bit codes: a few rows against 32 lanes at once.
+//!
+//! The sums are exact integers, so every processor gives the same bits.
+
+use pulp::bytemuck::Pod;
+use pulp::cast;
+
+/// Samples side by side in a panel.
+pub(crate) const LANES: usize = 32;
+/// Pairs of features summed in 32 bits. Their lines also fit the first-level cache.
+pub(super) const SPAN: usize = 128;
+
+/// The codes of two consecutive features, which one instruction multiplies and adds.
+pub(super) type Pair = [i16; 2];
+
+/// One value for each lane.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(align(64))]
+pub(crate) struct Line<T>(pub(crate) [T; LANES]);
+
+/// The products of the samples in a panel with some rows of codes.
+#[derive(Clone, Copy)]
+pub(super) struct Products<'a> {
+    /// A line for each pair of features.
+    pub(super) panel: &'a [Line<Pair>],
+    /// The codes of every sample, one after another.
+    pub(super) codes: &'a [Pair],
+    pub(super) rows: &'a [u32],
+}
+
+impl Products<'_> {
+    /// Writes a line for each row.
+    pub(super) fn compute(self, out: &mut [Line<f32>]) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(kernel) = x86::kernels().next() {
+            // SAFETY: `kernels` yields only those whose instructions this processor has.
+            return unsafe { kernel(self, out) };
+        }
+        self.portable(out);
+    }
+
+    fn portable(self, out: &mut [Line<f32>]) {
+        self.accumulate::<[i32; 8], 4, 2>(out, |sums, lanes, [a, b]| {
+            let lanes: [Pair; 8] = cast(lanes);
+            let product = |x: i16, y: i16| i32::from(x) * i32::from(y);
+            std::array::from_fn(|i| sums[i] + product(lanes[i][0], a) + product(lanes[i][1], b))
+        });
+    }
+
+    /// Keeps `ROWS` lines of sums in registers, each as `PARTS` vectors of type `V`.
+    #[inline(always)]
+    fn accumulate<V: Pod, const PARTS: usize, const ROWS: usize>(
+        self,
+        out: &mut [Line<f32>],
+        multiply_add: impl Fn(V, V, Pair) -> V,
+    ) where
+        [V; PARTS]: Pod,
+    {
+        let width = self.panel.len();
+        for (span, lines) in self.panel.chunks(SPAN).enumerate() {
+            for (group, out) in self.rows.chunks(ROWS).zip(out.chunks_mut(ROWS)) {
+                let mut rows = [&self.codes[..0]; ROWS];
+                for row in 0..ROWS {
+                    let start = group[row.min(group.len() - 1)] as usize * width + span * SPAN;
+                    rows[row] = &self.codes[start..][..lines.len()];
+                }
+                let mut sums = [[V::zeroed(); PARTS]; ROWS];
+                for at in 0..lines.len() {
+                    let lanes: [V; PARTS] = cast(lines[at].0);
+                    for row in 0..ROWS {
+                        for part in 0..PARTS {
+                            sums[row][part] =
+                                multiply_add(sums[row][part], lanes[part], rows[row][at]);
+                        }
+                    }
+                }
+                for (out, sums) in out.iter_mut().zip(&sums) {
+                    let sums: [i32; LANES] = cast(*sums);
+                    let mut total = if span == 0 { [0.0; LANES] } else { out.0 };
+                    for lane in 0..LANES {
+                        total[lane] += sums[lane] as f32;
+                    }
+                    out.0 = total;
+                }
+            }
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+
+    use super::{Line, Products, cast};
+
+    type Kernel = unsafe fn(Products, &mut [Line<f32>]);
+
+    /// The kernels that this processor can run, fastest first.
+    pub(super) fn kernels() -> impl Iterator<Item = Kernel> {
+        let kernels: [(bool, Kernel); 3] = [
+            (is_x86_feature_detected!("avx512vnni"), vnni),
+            (is_x86_feature_detected!("avx512bw"), avx512),
+            (is_x86_feature_detected!("avx2"), avx2),
+        ];
+        kernels.into_iter().filter_map(|(present, kernel)| present.then_some(kernel))
+    }
+
+    #[target_feature(enable = "avx512vnni")]
+    fn vnni(products: Products, out: &mut [Line<f32>]) {
+        products.accumulate::<__m512i, 2, 8>(out, |sums, lanes, pair| {
+            _mm512_dpwssd_epi32(sums, lanes, _mm512_set1_epi32(cast(pair)))
+        });
+    }
+
+    #[target_feature(enable = "avx512bw")]
+    fn avx512(products: Products, out: &mut [Line<f32>]) {
+        products.accumulate::<__m512i, 2, 8>(out, |sums, lanes, pair| {
+            _mm512_add_epi32(sums, _mm512_madd_epi16(lanes, _mm512_set1_epi32(cast(pair))))
+        });
+    }
+
+    #[target_feature(enable = "avx2")]
+    fn avx2(products: Products, out: &mut [Line<f32>]) {
+        products.accumulate::<__m256i, 4, 2>(out, |sums, lanes, pair| {
+            _mm256_add_epi32(sums, _mm256_madd_epi16(lanes, _mm256_set1_epi32(cast(pair))))
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kernel_gives_the_plain_sums() {
+        let (width, rows) = (SPAN + 3, [4, 0, 9, 9, 2, 7, 1, 3, 8, 5, 6]);
+        let mut rng = fastrand::Rng::with_seed(0);
+        let mut pair = || [rng.i16(-200..200), rng.i16(-200..200)];
+        let panel: Vec<_> = (0..width).map(|_| Line(std::array::from_fn(|_| pair()))).collect();
+        let codes: Vec<Pair> = (0..10 * width).map(|_| pair()).collect();
+        let expected = rows.map(|row| {
+            Line(std::array::from_fn(|lane| {
+                let pairs = panel.iter().zip(&codes[row as usize * width..]);
+                let terms = pairs.flat_map(|(line, pair)| line.0[lane].into_iter().zip(*pair));
+                terms.map(|(a, b)| i32::from(a) * i32::from(b)).sum::<i32>() as f32
+            }))
+        });
+        let products = Products { panel: &panel, codes: &codes, rows: &rows };
+        let mut out = rows.map(|_| Line([1.0; LANES]));
+        products.portable(&mut out);
+        assert_eq!(out, expected);
+        #[cfg(target_arch = "x86_64")]
+        for kernel in x86::kernels() {
+            out.fill(Line([1.0; LANES]));
+            // SAFETY: `kernels` yields only those whose instructions this processor has.
+            unsafe { kernel(products, &mut out) };
+            assert_eq!(out, expected);
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! Neighbours, the weight graphs, `assign` and the median, against brute force.
+
+mod data;
+mod distances;
+mod exact;
+mod inputs;
