@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <exception>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -48,6 +49,15 @@ inline void check(repsel_status status) {
 
 inline void require(bool condition, const char *message) {
     if (!condition) throw Error(REPSEL_INVALID_INPUT, message);
+}
+
+/// An argument that the caller may leave out.
+template <class T> const T *or_null(const std::optional<T> &value) {
+    return value ? &*value : nullptr;
+}
+
+template <class T> const T *or_null(const std::vector<T> &values) {
+    return values.empty() ? nullptr : values.data();
 }
 
 template <class T> using Handle = std::unique_ptr<T, void (*)(T *)>;

@@ -20,6 +20,11 @@ template <class T> constexpr repsel_element element_of() {
     return std::is_same_v<T, double> ? REPSEL_F64 : std::is_same_v<T, float> ? REPSEL_F32 : REPSEL_U8;
 }
 
+/// Whether `size` is `rows * cols`, which might overflow.
+inline bool is_product(std::size_t size, std::size_t rows, std::size_t cols) {
+    return cols == 0 ? size == 0 : size % cols == 0 && size / cols == rows;
+}
+
 template <class M>
 using IfEigen = decltype(std::declval<const M &>().data() + std::declval<const M &>().rowStride());
 
@@ -57,8 +62,7 @@ public:
     template <class T, class Allocator>
     Matrix(const std::vector<T, Allocator> &values, std::size_t rows, std::size_t cols)
         : Matrix(values.data(), rows, cols) {
-        const std::size_t size = values.size();
-        detail::require(cols == 0 ? size == 0 : size % cols == 0 && size / cols == rows,
+        detail::require(detail::is_product(values.size(), rows, cols),
                         "a matrix's vector must hold rows * cols values");
     }
 
