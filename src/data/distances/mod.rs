@@ -23,7 +23,7 @@ pub(crate) use copies::{Copies, fingerprint};
 pub use median::median_squared_distance;
 pub(crate) use median::{Bracket, MAX_EXACT_MEDIAN};
 pub(crate) use products::LANES;
-pub(crate) use ranking::{Ranking, Side};
+pub(crate) use ranking::{Ranking, Side, keep_least};
 pub(crate) use ruler::{Ruler, measure, measure_pairs};
 pub(crate) use shortlists::Shortlists;
 pub(crate) use tiles::{Panel, TILE_ROWS, Tile};

@@ -18,6 +18,13 @@ pub(super) type Pair = [i16; 2];
 #[repr(align(64))]
 pub(crate) struct Line<T>(pub(crate) [T; LANES]);
 
+/// Call this in a loop over lines. Otherwise the compiler may vectorise across the lines, with
+/// slow gathers, instead of along each.
+#[inline(always)]
+pub(super) fn line_by_line() {
+    std::hint::black_box(());
+}
+
 /// The products of the samples in a panel with some rows of codes.
 #[derive(Clone, Copy)]
 pub(super) struct Products<'a> {
@@ -75,6 +82,7 @@ impl Products<'_> {
                     }
                 }
                 for (out, sums) in out.iter_mut().zip(&sums) {
+                    line_by_line();
                     let sums: [i32; LANES] = cast(*sums);
                     let mut total = if span == 0 { [0.0; LANES] } else { out.0 };
                     for lane in 0..LANES {

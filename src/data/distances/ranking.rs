@@ -22,6 +22,20 @@ impl Side {
     }
 }
 
+/// Keeps the `count` least `(key, index)` entries, in rising order of key. Of those that tie for
+/// the last places, the lowest indices stay.
+pub(crate) fn keep_least(entries: &mut Vec<(f64, u32)>, count: usize) {
+    if count == 0 {
+        return entries.clear();
+    }
+    // In this order each offer goes to the end.
+    entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let mut ranking = Ranking::new(Side::Nearest, count);
+    entries.drain(..).for_each(|(key, index)| ranking.offer(index, key));
+    entries.extend(ranking.finish().map(|(index, key)| (key, index)));
+    entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+}
+
 /// Chooses among the candidates offered to it, whatever their order.
 pub(crate) struct Ranking {
     sign: f64,

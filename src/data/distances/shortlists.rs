@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::codes::Tolerance;
-use super::products::{LANES, Line};
+use super::products::{LANES, Line, line_by_line};
 use super::tiles::{any_lane, lanes_where};
 use super::{Codes, Side, Tile};
 use crate::data::simd::vectorized;
@@ -93,6 +93,7 @@ impl<'a> Shortlists<'a> {
                         carried[lane] = if key < f32::INFINITY { key } else { f32::INFINITY };
                     }
                     for place in &mut best {
+                        line_by_line();
                         let held = place.0;
                         for lane in 0..LANES {
                             let (a, b) = (held[lane], carried[lane]);

@@ -1,7 +1,7 @@
 //! Estimates of the squared distances from a panel of 32 samples to some others.
 
 use super::Codes;
-use super::products::{LANES, Line, Pair, Products};
+use super::products::{LANES, Line, Pair, Products, line_by_line};
 use crate::data::simd::vectorized;
 
 /// The most rows that a tile should have: it then stays in cache while it is screened.
@@ -52,6 +52,7 @@ impl<'a> Panel<'a> {
             || {
                 let (steps, norms) = (self.double_steps.0, self.squared_norms.0);
                 for (line, &row) in lines.iter_mut().zip(rows) {
+                    line_by_line();
                     let header = codes.headers[row as usize];
                     for lane in 0..LANES {
                         let product = steps[lane] * header.step * line.0[lane];
