@@ -52,13 +52,37 @@ typedef enum repsel_element {
     REPSEL_U8 = 2,
 } repsel_element;
 
+// What a frame's values mean. Alpha is ignored.
+typedef enum repsel_format {
+    // One channel.
+    REPSEL_GRAY = 0,
+    // Red, green, blue.
+    REPSEL_RGB = 1,
+    // Blue, green, red.
+    REPSEL_BGR = 2,
+    // Red, green, blue, alpha.
+    REPSEL_RGBA = 3,
+    // Blue, green, red, alpha.
+    REPSEL_BGRA = 4,
+    // Y at `data`, in video range, with U and V at half the height and width, rounded up.
+    REPSEL_YUV420 = 5,
+    // Not a picture: the height * width values are the caller's own features of the frame.
+    REPSEL_FEATURES = 6,
+} repsel_format;
+
 // An undirected graph with positive weights.
 typedef struct repsel_graph repsel_graph;
+
+// The keyframes of a video, in time order.
+typedef struct repsel_keyframes repsel_keyframes;
 
 // Options by name, for any verb. Wherever one is taken, NULL means the defaults. The verb checks
 // names and values, so an unknown name fails there. Every verb takes `threads`: the most threads
 // to use, or 0 (the default) for one a core.
 typedef struct repsel_options repsel_options;
+
+// Takes a video one frame at a time, in bounded memory.
+typedef struct repsel_summarizer repsel_summarizer;
 
 // A view of the caller's numbers, one sample a row. Entry (i, j) is
 // `data[i * row_stride + j * col_stride]`: the strides are `cols, 1` for a C array and `1, rows`
@@ -78,6 +102,32 @@ typedef struct repsel_matrix {
 // the calling thread, at each stage and about 20 times a second. Any result but 0 cancels the
 // call. It must return: no `longjmp` and no exception may leave it.
 typedef int (*repsel_progress)(void *context, const char *stage, double fraction);
+
+// A view of one frame. Channel c of pixel (i, j) is
+// `data[i * row_stride + j * col_stride + c * channel_stride]`: the strides are `3 * width, 3, 1`
+// for packed RGB and `1, height, height * width` for an R or MATLAB array. They count elements,
+// not bytes, and may be negative. Fields that the format does not use are ignored.
+typedef struct repsel_frame {
+    // The first channel of pixel (0, 0).
+    const void *data;
+    // A `repsel_element`.
+    int element;
+    // A `repsel_format`.
+    int format;
+    size_t height;
+    size_t width;
+    ptrdiff_t row_stride;
+    ptrdiff_t col_stride;
+    ptrdiff_t channel_stride;
+    // For `REPSEL_YUV420`, entry (0, 0) of U.
+    const void *u;
+    // Likewise of V.
+    const void *v;
+    // The row stride of U and V.
+    ptrdiff_t chroma_row_stride;
+    // Their column stride: 1 if they are planes of their own, 2 for NV12.
+    ptrdiff_t chroma_col_stride;
+} repsel_frame;
 
 // How a solve ended.
 typedef struct repsel_report {
@@ -198,6 +248,78 @@ void repsel_options_free(struct repsel_options *options);
 // and other places are counted from `index_base`: 0 in C, 1 for MATLAB and R. The text lasts
 // until this thread next calls the library.
 const char *repsel_error_message(size_t index_base);
+
+// Makes a summariser. The options are `radius`, `capacity`, `white` and `threads`. They are
+// copied, all but the progress callback.
+enum repsel_status repsel_summarizer_new(const struct repsel_options *options,
+                                         struct repsel_summarizer **out);
+
+// Takes the next frame, on this thread. A NULL `timestamp` means the frame's index. Pictures may
+// change size and format along the way. A frame that is refused leaves no trace.
+enum repsel_status repsel_summarizer_push(struct repsel_summarizer *summarizer,
+                                          const struct repsel_frame *frame,
+                                          const double *timestamp);
+
+// The number of frames pushed.
+enum repsel_status repsel_summarizer_count(const struct repsel_summarizer *summarizer,
+                                           size_t *count);
+
+// The keyframes so far: exactly `*k`, or as many as the video calls for if `k` is NULL. Pushing
+// may go on afterwards. `options` gives the progress callback, and may set `threads` anew.
+enum repsel_status repsel_summarizer_keyframes(const struct repsel_summarizer *summarizer,
+                                               const size_t *k,
+                                               const struct repsel_options *options,
+                                               struct repsel_keyframes **out);
+
+// Frees a summariser.
+void repsel_summarizer_free(struct repsel_summarizer *summarizer);
+
+// The keyframes of `count` frames, in one call. `k` and `timestamps`, which has one for each
+// frame, may be NULL. The options are those of `repsel_summarizer_new`.
+enum repsel_status repsel_summarize(const struct repsel_frame *frames,
+                                    size_t count,
+                                    const size_t *k,
+                                    const double *timestamps,
+                                    const struct repsel_options *options,
+                                    struct repsel_keyframes **out);
+
+// Each keyframe's position among the frames pushed, rising.
+enum repsel_status repsel_keyframes_indices(const struct repsel_keyframes *keyframes,
+                                            const size_t **values,
+                                            size_t *count);
+
+// The timestamp that each keyframe was pushed with.
+enum repsel_status repsel_keyframes_timestamps(const struct repsel_keyframes *keyframes,
+                                               const double **values,
+                                               size_t *count);
+
+// The share of the SSDS row norms held by the frames that each keyframe stands for.
+enum repsel_status repsel_keyframes_scores(const struct repsel_keyframes *keyframes,
+                                           const double **values,
+                                           size_t *count);
+
+// The number of frames that each keyframe stands for. They sum to the number pushed.
+enum repsel_status repsel_keyframes_counts(const struct repsel_keyframes *keyframes,
+                                           const size_t **values,
+                                           size_t *count);
+
+// The stream, cut into runs of consecutive frames that share a keyframe: the length of each.
+enum repsel_status repsel_keyframes_span_lengths(const struct repsel_keyframes *keyframes,
+                                                 const size_t **values,
+                                                 size_t *count);
+
+// Each run's keyframe, as a position among the keyframes.
+enum repsel_status repsel_keyframes_span_keyframes(const struct repsel_keyframes *keyframes,
+                                                   const size_t **values,
+                                                   size_t *count);
+
+// Writes each frame's keyframe, as a position among the keyframes. `count` is the number of frames.
+enum repsel_status repsel_keyframes_assignments(const struct repsel_keyframes *keyframes,
+                                                size_t *out,
+                                                size_t count);
+
+// Frees keyframes.
+void repsel_keyframes_free(struct repsel_keyframes *keyframes);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::simd::vectorized;
-use crate::run::{Error, Result};
+use crate::run::{Error, Result, blocks};
 
 /// The memory behind a [`Matrix`].
 #[derive(Clone, Copy, Debug)]
@@ -153,6 +153,42 @@ impl<'a> Matrix<'a> {
                 out[slot * cols + col] = widen(values[self.position(row, col)]);
             }
         });
+    }
+
+    /// Sets `out[j]` to the sum over `rows` of the entries in column `cols[j]`.
+    pub fn sum_rows(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) {
+        with_values!(self.elements, values => for (out, &col) in out.iter_mut().zip(cols) {
+            *out = rows.iter().map(|&row| widen(values[self.position(row, col)])).sum();
+        });
+    }
+
+    /// The greatest entry, or the place of one that is NaN or beyond ±`limit`.
+    pub fn greatest_within(&self, limit: f64) -> std::result::Result<f64, [usize; 2]> {
+        const PIECE: usize = 512;
+        // Reading along the shorter stride uses every cache line that it fetches.
+        let along = usize::from(self.strides[1].unsigned_abs() <= self.strides[0].unsigned_abs());
+        let (mut buffer, mut greatest) = ([0.0; PIECE], [f64::NEG_INFINITY; PIECE]);
+        for line in 0..self.shape[1 - along] {
+            let place = |step: usize| if along == 1 { [line, step] } else { [step, line] };
+            for steps in blocks(self.shape[along], PIECE) {
+                let ([row, col], piece) = (place(steps.start), &mut buffer[..steps.len()]);
+                self.read(self.position(row, col), self.strides[along], piece);
+                let within = vectorized(
+                    #[inline(always)]
+                    || {
+                        for (most, &value) in greatest.iter_mut().zip(&*piece) {
+                            *most = if value > *most { value } else { *most };
+                        }
+                        piece.iter().fold(true, |within, value| within & (value.abs() <= limit))
+                    },
+                );
+                if !within {
+                    let good = piece.iter().take_while(|value| value.abs() <= limit).count();
+                    return Err(place(steps.start + good));
+                }
+            }
+        }
+        Ok(greatest.into_iter().fold(f64::NEG_INFINITY, f64::max))
     }
 
     /// Fails if there are no rows or no columns. `name` is the argument's name.

@@ -35,36 +35,60 @@ pub struct repsel_matrix {
 
 /// The matrix that an argument describes.
 pub(super) fn view<'a>(matrix: Option<&'a repsel_matrix>, name: &str) -> Result<Matrix<'a>> {
+    let &repsel_matrix { data, element, rows, cols, row_stride, col_stride } =
+        required(matrix, name)?;
+    // SAFETY: the header's rule on arrays.
+    unsafe { strided(data, element, 0, [rows, cols], [row_stride, col_stride], name) }
+}
+
+/// The matrix whose entry (0, 0) is `offset` elements past `data`.
+///
+/// # Safety
+/// Unless `data` is NULL, the entries lie in one array that does not change during `'a`.
+pub(super) unsafe fn strided<'a>(
+    data: *const c_void,
+    element: c_int,
+    offset: isize,
+    shape: [usize; 2],
+    strides: [isize; 2],
+    name: &str,
+) -> Result<Matrix<'a>> {
     const F64: c_int = repsel_element::REPSEL_F64 as c_int;
     const F32: c_int = repsel_element::REPSEL_F32 as c_int;
     const U8: c_int = repsel_element::REPSEL_U8 as c_int;
-    let matrix = required(matrix, name)?;
-    match matrix.element {
-        F64 => matrix.view_as(Elements::F64, name),
-        F32 => matrix.view_as(Elements::F32, name),
-        U8 => matrix.view_as(Elements::U8, name),
-        other => Err(Error::input(format!(
-            "{name} has element type {other}; it must be REPSEL_F64, REPSEL_F32 or REPSEL_U8"
-        ))),
+    // SAFETY: this function's own condition.
+    unsafe {
+        match element {
+            F64 => strided_as::<f64>(data.cast(), offset, shape, strides, name),
+            F32 => strided_as::<f32>(data.cast(), offset, shape, strides, name),
+            U8 => strided_as::<u8>(data.cast(), offset, shape, strides, name),
+            other => Err(Error::input(format!(
+                "{name} has element type {other}; it must be REPSEL_F64, REPSEL_F32 or REPSEL_U8"
+            ))),
+        }
     }
 }
 
-impl repsel_matrix {
-    fn view_as<'a, T: 'a>(
-        &'a self,
-        elements: fn(&'a [T]) -> Elements<'a>,
-        name: &str,
-    ) -> Result<Matrix<'a>> {
-        let (shape, strides) = ([self.rows, self.cols], [self.row_stride, self.col_stride]);
-        if shape.contains(&0) {
-            return Matrix::strided(elements(&[]), 0, shape, [0, 0]);
-        }
-        let (before, after) = Matrix::reach(shape, strides)?;
-        let origin = self.data.cast::<T>();
-        let lowest = if origin.is_null() { origin } else { origin.wrapping_sub(before) };
-        // SAFETY: the caller's entries lie in one array that is unchanged during the call, so all
-        // that is between the lowest and the highest of them does too.
-        let values = unsafe { array(lowest, before + after + 1, &format!("the data of {name}")) }?;
-        Matrix::strided(elements(values), before, shape, strides)
+/// # Safety
+/// As for `strided`.
+unsafe fn strided_as<'a, T: 'a>(
+    data: *const T,
+    offset: isize,
+    shape: [usize; 2],
+    strides: [isize; 2],
+    name: &str,
+) -> Result<Matrix<'a>>
+where
+    &'a [T]: Into<Elements<'a>>,
+{
+    if shape.contains(&0) {
+        return Matrix::strided(&[] as &[T], 0, shape, [0, 0]);
     }
+    let (before, after) = Matrix::reach(shape, strides)?;
+    let lowest =
+        if data.is_null() { data } else { data.wrapping_offset(offset).wrapping_sub(before) };
+    // SAFETY: the entries lie in one array, so all that is between the lowest and the highest of
+    // them does too.
+    let values = unsafe { array(lowest, before + after + 1, &format!("the data of {name}")) }?;
+    Matrix::strided(values, before, shape, strides)
 }

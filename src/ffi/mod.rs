@@ -10,6 +10,7 @@
 
 mod bags;
 mod blocks;
+mod frame;
 mod graph;
 mod guard;
 mod matrix;

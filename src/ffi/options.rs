@@ -64,6 +64,13 @@ pub(super) fn run_only(options: Option<&repsel_options>) -> Result<Run<'static>>
     apply(options, |name, _| Err(unknown_option(name, &[])))
 }
 
+/// The option `threads`, if it is set.
+pub(super) fn threads(options: Option<&repsel_options>) -> Result<Option<usize>> {
+    let mut values = options.iter().flat_map(|options| &options.values);
+    let found = values.find(|(name, _)| name == "threads");
+    found.map(|(name, value)| parse_option(name, value)).transpose()
+}
+
 /// Hands every option but `threads` to `set`, and makes the `Run`.
 pub(super) fn apply(
     options: Option<&repsel_options>,

@@ -1,0 +1,135 @@
+//! A borrowed frame, as one strided matrix for each channel.
+
+use crate::data::{Elements, Matrix};
+use crate::run::{Error, Result};
+
+/// The order of a pixel's channels. Alpha is ignored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Brightness alone.
+    Gray,
+    /// Red, green, blue.
+    Rgb,
+    /// Blue, green, red, as in OpenCV.
+    Bgr,
+    /// Red, green, blue, alpha.
+    Rgba,
+    /// Blue, green, red, alpha.
+    Bgra,
+}
+
+impl Format {
+    /// The number of values in a pixel.
+    pub fn channels(self) -> usize {
+        match self {
+            Self::Gray => 1,
+            Self::Rgb | Self::Bgr => 3,
+            Self::Rgba | Self::Bgra => 4,
+        }
+    }
+}
+
+/// One frame in the caller's memory. It is read when pushed, and never copied whole or kept.
+#[derive(Clone, Copy, Debug)]
+pub enum Frame<'a> {
+    /// Brightness, height × width.
+    Gray(Matrix<'a>),
+    /// The red, green and blue planes.
+    Rgb([Matrix<'a>; 3]),
+    /// The Y, U and V planes, in video range (black is 16). U and V may be subsampled.
+    Yuv([Matrix<'a>; 3]),
+    /// The caller's own description of the frame: every entry is a feature.
+    Features(Matrix<'a>),
+}
+
+impl<'a> Frame<'a> {
+    /// Views pixels stored row after row, with no padding.
+    pub fn packed(
+        values: impl Into<Elements<'a>>,
+        format: Format,
+        height: usize,
+        width: usize,
+    ) -> Result<Self> {
+        let channels = format.channels() as isize;
+        let strides = [channels.saturating_mul(width as isize), channels, 1];
+        Self::strided(values, format, 0, [height, width], strides)
+    }
+
+    /// Views pixels whose value (row, column, channel) is at `origin` plus those times `strides`.
+    pub fn strided(
+        values: impl Into<Elements<'a>>,
+        format: Format,
+        origin: usize,
+        shape: [usize; 2],
+        [row_stride, col_stride, channel_stride]: [isize; 3],
+    ) -> Result<Self> {
+        let values = values.into();
+        Self::from_channels(format, |channel| {
+            let origin = origin.checked_add_signed(channel_stride.saturating_mul(channel));
+            Matrix::strided(values, origin.unwrap_or(usize::MAX), shape, [row_stride, col_stride])
+        })
+    }
+
+    /// Views planar YUV 4:2:0 with no padding (I420): all of Y, then U, then V.
+    pub fn yuv420(values: impl Into<Elements<'a>>, height: usize, width: usize) -> Result<Self> {
+        let values = values.into();
+        let luma = Matrix::from_rows(values, height, width)?;
+        let [rows, cols] = [height, width].map(|side| side.div_ceil(2));
+        let chroma = |plane: usize| {
+            let origin = height * width + plane * rows * cols;
+            Matrix::strided(values, origin, [rows, cols], [cols as isize, 1])
+        };
+        Ok(Self::Yuv([luma, chroma(0)?, chroma(1)?]))
+    }
+
+    /// Views a feature vector.
+    pub fn features<T>(values: &'a [T]) -> Result<Self>
+    where
+        &'a [T]: Into<Elements<'a>>,
+    {
+        Matrix::from_rows(values, 1, values.len()).map(Self::Features)
+    }
+
+    /// `plane` views the channel at a position within the pixel.
+    pub(crate) fn from_channels(
+        format: Format,
+        plane: impl Fn(isize) -> Result<Matrix<'a>>,
+    ) -> Result<Self> {
+        Ok(match format {
+            Format::Gray => Self::Gray(plane(0)?),
+            Format::Rgb | Format::Rgba => Self::Rgb([plane(0)?, plane(1)?, plane(2)?]),
+            Format::Bgr | Format::Bgra => Self::Rgb([plane(2)?, plane(1)?, plane(0)?]),
+        })
+    }
+
+    pub(super) fn planes(&self) -> &[Matrix<'a>] {
+        match self {
+            Self::Gray(plane) | Self::Features(plane) => std::slice::from_ref(plane),
+            Self::Rgb(planes) | Self::Yuv(planes) => planes,
+        }
+    }
+
+    /// The greatest of the floating-point values, all of which must be finite.
+    pub(super) fn check(&self, index: usize) -> Result<f64> {
+        const MAX_MAGNITUDE: f64 = 1e30;
+        let mut peak = 0f64;
+        for plane in self.planes() {
+            if plane.rows() == 0 || plane.cols() == 0 {
+                return Err(Error::input("frame # is empty").at(&[index]));
+            }
+            if matches!(plane.elements(), Elements::U8(_)) {
+                continue;
+            }
+            peak = peak.max(plane.greatest_within(MAX_MAGNITUDE).map_err(|[row, col]| {
+                let cause = match plane.get(row, col) {
+                    value if value.is_nan() => "NaN or a missing value".into(),
+                    value if value.is_infinite() => "an infinite value".into(),
+                    value => format!("{value:e}, beyond the limit of {MAX_MAGNITUDE:e},"),
+                };
+                Error::input(format!("frame # has {cause} at row #, column #"))
+                    .at(&[index, row, col])
+            })?);
+        }
+        Ok(peak)
+    }
+}

@@ -1,0 +1,68 @@
+//! What counts as near. Two unrelated pictures are about the sum of their variances apart, so
+//! distances are judged against that sum, and dim or flat footage is treated like any other.
+
+use super::moment::Look;
+use crate::data::simd::dot;
+
+/// A change smaller than this, 4 grey levels of 255, is noise or compression.
+const NOISE: f64 = (4.0 / 255.0) * (4.0 / 255.0);
+/// Added to each picture's variance, so that a flat one still has a scale.
+const LEAST_CONTRAST: f64 = (10.0 / 255.0) * (10.0 / 255.0);
+const BLACK_BRIGHTNESS: f64 = 0.08;
+const BLACK_CONTRAST: f64 = 0.02 * 0.02;
+
+// Shares of the distance between unrelated frames.
+/// A step longer than this is a cut, however fast the footage moves.
+const CERTAIN_CUT: f64 = 0.6;
+/// Frames of one scene that are closer than this are near-duplicates.
+const PICTURE_RADIUS: f64 = 1.0;
+const VECTOR_RADIUS: f64 = 0.5;
+/// One picture is a dimmed copy of another if, at equal brightness, they are closer than this.
+const DIMMED_COPY: f64 = 0.3;
+
+/// The scale of distances in a stream.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Gauge {
+    Pictures,
+    Vectors { variance: f64 },
+}
+
+impl Gauge {
+    /// How far apart these two frames would be if they had nothing in common.
+    pub(super) fn unrelated(self, a: &Look, b: &Look) -> f64 {
+        match self {
+            Self::Pictures => a.contrast + b.contrast + 2.0 * LEAST_CONTRAST,
+            Self::Vectors { variance } => 2.0 * variance,
+        }
+    }
+
+    /// The longest step from `a` to `b` that is no cut, if the motion about them explains `motion`.
+    pub(super) fn tolerance(self, a: &Look, b: &Look, motion: f64) -> f64 {
+        match self {
+            Self::Pictures => motion.min(CERTAIN_CUT * self.unrelated(a, b)).max(NOISE),
+            Self::Vectors { .. } => motion,
+        }
+    }
+
+    /// The distance within which two frames of one scene are near-duplicates.
+    pub(super) fn radius(self, a: &Look, b: &Look) -> f64 {
+        let share = match self {
+            Self::Pictures => PICTURE_RADIUS,
+            Self::Vectors { .. } => VECTOR_RADIUS,
+        };
+        share * self.unrelated(a, b)
+    }
+
+    pub(super) fn is_black(self, look: &Look) -> bool {
+        matches!(self, Self::Pictures)
+            && look.brightness < BLACK_BRIGHTNESS
+            && look.contrast < BLACK_CONTRAST
+    }
+}
+
+/// Whether two pictures, neither of them black, differ in little but brightness.
+pub(super) fn is_dimmed_copy(a: &Look, b: &Look) -> bool {
+    let distance = 2.0 - 2.0 * dot(&a.features, &b.features) / (a.brightness * b.brightness);
+    let contrast = |look: &Look| look.contrast / look.brightness.powi(2) + LEAST_CONTRAST;
+    distance < DIMMED_COPY * (contrast(a) + contrast(b))
+}

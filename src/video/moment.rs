@@ -1,0 +1,44 @@
+//! What is remembered of a frame.
+
+use std::sync::Arc;
+
+use crate::data::simd::{dot, squared_distance};
+
+/// A frame as a vector.
+#[derive(Clone, Debug)]
+pub(super) struct Look {
+    pub(super) features: Arc<[f64]>,
+    /// The vector's length; for a picture, the root mean square of its pixels.
+    pub(super) brightness: f64,
+    /// For a picture, the variance of its pixels.
+    pub(super) contrast: f64,
+}
+
+impl Look {
+    pub(super) fn new(features: Vec<f64>, contrast: f64) -> Self {
+        Self { brightness: dot(&features, &features).sqrt(), features: features.into(), contrast }
+    }
+
+    /// Squared, as is every distance in this module.
+    pub(super) fn distance(&self, other: &Self) -> f64 {
+        squared_distance(&self.features, &other.features)
+    }
+}
+
+/// A frame and its place in the stream.
+#[derive(Clone, Debug)]
+pub(super) struct Moment {
+    pub(super) index: usize,
+    pub(super) timestamp: f64,
+    pub(super) look: Look,
+    /// The distance from the frame before; 0 for the first.
+    pub(super) step: f64,
+}
+
+/// How fit a frame is to be a keyframe, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Grade {
+    Clear,
+    Fading,
+    Black,
+}

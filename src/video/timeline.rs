@@ -1,0 +1,140 @@
+//! Judges each frame by those before and after it: does it follow a cut, is it part of a fade?
+
+use std::collections::VecDeque;
+
+use super::gauge::{Gauge, is_dimmed_copy};
+use super::moment::{Grade, Look, Moment};
+
+/// A frame is judged once this many have followed it. It is also the longest fade.
+pub(super) const REACH: usize = 64;
+/// The steps on each side that measure the motion about a frame.
+const NEAR: usize = 3;
+/// Footage brought up from a lower frame rate repeats each picture up to this many times.
+const MAX_HOLD: usize = 7;
+/// A cut is this many times the (squared) steps about it.
+const CUT_RATIO: f64 = 4.0;
+/// A step between held pictures is motion up to this share of the distance between unrelated ones.
+const HELD_MOTION: f64 = 0.15;
+/// A frame of a fade is dimmer than this share of the picture that fades.
+const FADED: f64 = 0.85;
+
+/// A frame, and what its neighbours say of it.
+#[derive(Clone, Debug)]
+pub(super) struct Verdict {
+    pub(super) moment: Moment,
+    pub(super) grade: Grade,
+    /// The distance from this frame that the motion about it explains.
+    pub(super) tolerance: f64,
+    pub(super) follows_cut: bool,
+}
+
+/// The latest frames.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Timeline {
+    window: VecDeque<Moment>,
+}
+
+impl Timeline {
+    /// The number of frames so far.
+    pub(super) fn len(&self) -> usize {
+        self.window.back().map_or(0, |last| last.index + 1)
+    }
+
+    /// Adds a frame, and gives the verdict that was waiting for it.
+    pub(super) fn push(&mut self, look: Look, timestamp: f64, gauge: Gauge) -> Option<Verdict> {
+        let step = self.window.back().map_or(0.0, |last| last.look.distance(&look));
+        self.window.push_back(Moment { index: self.len(), timestamp, look, step });
+        if self.window.len() > 2 * REACH + 1 {
+            self.window.pop_front();
+        }
+        Some(self.judge(self.window.len().checked_sub(REACH + 1)?, gauge))
+    }
+
+    /// The verdicts on the frames that are still waiting, were the video to end here.
+    pub(super) fn waiting(&self, gauge: Gauge) -> impl Iterator<Item = Verdict> {
+        let end = self.window.len();
+        (end.saturating_sub(REACH)..end).map(move |at| self.judge(at, gauge))
+    }
+
+    fn judge(&self, at: usize, gauge: Gauge) -> Verdict {
+        let moment = self.window[at].clone();
+        let (before, look) = (&self.window[at.saturating_sub(1)].look, &moment.look);
+        let held =
+            (CUT_RATIO * self.recurring_step(at)).min(HELD_MOTION * gauge.unrelated(before, look));
+        let tolerance = gauge.tolerance(before, look, held.max(CUT_RATIO * self.usual_step(at)));
+        let grade = match gauge.is_black(look) {
+            true => Grade::Black,
+            false if self.is_fading(at, gauge) => Grade::Fading,
+            false => Grade::Clear,
+        };
+        let follows_cut = moment.step > tolerance || gauge.is_black(before) != gauge.is_black(look);
+        Verdict { moment, grade, tolerance, follows_cut }
+    }
+
+    /// The frames that lead away from `at`, backwards and forwards.
+    fn sides(&self, at: usize) -> [impl Iterator<Item = &Moment> + Clone; 2] {
+        [-1, 1].map(|direction: isize| {
+            (1..=REACH as isize).map_while(move |offset| {
+                self.window.get(at.checked_add_signed(direction * offset)?)
+            })
+        })
+    }
+
+    /// The second longest step near `at`: the longest may be another cut.
+    fn usual_step(&self, at: usize) -> f64 {
+        let near = self.sides(at).into_iter().flat_map(|side| side.take(NEAR));
+        let [_, second] = near.fold([0f64; 2], |[first, second], moment| {
+            [first.max(moment.step), second.max(first.min(moment.step))]
+        });
+        second
+    }
+
+    /// The length of step that occurs on both sides of `at`, or on one where the video ends.
+    fn recurring_step(&self, at: usize) -> f64 {
+        let longest = self.sides(at).into_iter().filter_map(|side| {
+            let steps = side.filter(|moment| moment.index > 0).take(MAX_HOLD);
+            let (count, longest) =
+                steps.fold((0, 0f64), |(count, most), moment| (count + 1, most.max(moment.step)));
+            (count == MAX_HOLD).then_some(longest)
+        });
+        longest.reduce(f64::min).unwrap_or(0.0)
+    }
+
+    /// Whether the picture dims to black on one side, and is brighter on the other.
+    fn is_fading(&self, at: usize, gauge: Gauge) -> bool {
+        let look = &self.window[at].look;
+        let [backwards, forwards] = self.sides(at);
+        [(backwards.clone(), forwards.clone()), (forwards, backwards)].into_iter().any(
+            |(dark, bright)| {
+                dark.clone().any(|moment| gauge.is_black(&moment.look))
+                    && gauge.is_black(ramp_end(look, dark, -1.0, gauge))
+                    && look.brightness < FADED * ramp_end(look, bright, 1.0, gauge).brightness
+            },
+        )
+    }
+}
+
+/// Follows one picture for as long as its brightness keeps changing with the given sign.
+fn ramp_end<'a>(
+    start: &'a Look,
+    side: impl Iterator<Item = &'a Moment>,
+    sign: f64,
+    gauge: Gauge,
+) -> &'a Look {
+    const LEAST_CHANGE: f64 = 0.01;
+    const MAX_PAUSE: usize = 2;
+    let (mut end, mut pause) = (start, 0);
+    for Moment { look, .. } in side {
+        if gauge.is_black(look) {
+            return look;
+        }
+        if pause > MAX_PAUSE || !is_dimmed_copy(end, look) {
+            break;
+        }
+        match sign * (look.brightness / end.brightness - 1.0) > LEAST_CHANGE {
+            true => (end, pause) = (look, 0),
+            false => pause += 1,
+        }
+    }
+    end
+}
