@@ -30,7 +30,7 @@ impl Edge {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Graph {
     nodes: usize,
-    edges: Vec<Edge>,
+    edges: Arc<Vec<Edge>>,
 }
 
 impl Graph {
@@ -41,8 +41,11 @@ impl Graph {
             let text = format!("a graph has {nodes} nodes; the limit is {}", u32::MAX - 1);
             return Err(Error::new(ErrorKind::TooLarge, text));
         }
-        let mut list = EdgeList { edges: Vec::new(), sorted: true };
-        edges.into_iter().try_for_each(|(i, j, weight)| {
+        let mut edges = edges.into_iter();
+        let expected = edges.size_hint().0;
+        memory::ensure::<Edge>(&[expected], "the graph")?;
+        let mut list = EdgeList { edges: Vec::with_capacity(expected), sorted: true };
+        edges.try_for_each(|(i, j, weight)| {
             if i.max(j) >= nodes || !(0.0..f64::INFINITY).contains(&weight) {
                 return Err(bad_edge(nodes, i, j, weight));
             }
@@ -51,7 +54,7 @@ impl Graph {
             }
             list.add(Edge { from: i.min(j) as u32, to: i.max(j) as u32, weight })
         })?;
-        Ok(Self { nodes, edges: list.finish()? })
+        Ok(Self { nodes, edges: Arc::new(list.finish()?) })
     }
 
     /// The number of nodes.
@@ -62,6 +65,11 @@ impl Graph {
     /// Each edge once, with `from < to`.
     pub fn edges(&self) -> &[Edge] {
         &self.edges
+    }
+
+    /// The same list, for a holder that outlives the graph.
+    pub(crate) fn shared_edges(&self) -> Arc<Vec<Edge>> {
+        Arc::clone(&self.edges)
     }
 }
 
@@ -109,6 +117,7 @@ impl EdgeList {
             }
             self.edges.dedup_by_key(|edge| edge.ends());
         }
+        self.edges.shrink_to_fit();
         Ok(self.edges)
     }
 }

@@ -7,21 +7,25 @@
 //! The dual puts a flow of at most `weight · w` on each edge, and mᵢ (zᵢ − qᵢ) is what flows out of
 //! node i. A pair (q, flows) is optimal when each edge with unequal ends is full, flowing downhill.
 //!
-//! Components are solved one by one. One pass over a spanning tree shows whether a component fuses
-//! into a single value. If not, chains and trees go to dynamic programming, and the rest to `flow`.
+//! Each component goes to the solver for its shape: `small` for short chains and cycles, `chain`,
+//! `tree`, and `flow` for the rest. The last two are spared if one pass over a spanning tree shows
+//! that the component fuses into a single value.
 
 mod chain;
+mod components;
 mod flow;
-mod forest;
+mod pace;
 mod plan;
 mod scales;
 mod sets;
+mod small;
 mod tree;
 
 pub use plan::{TvPlan, WarmStart, Workspace};
 
 use crate::data::{Matrix, simd};
 use crate::run::{Error, Result, Run};
+use pace::{Pace, check_at, check_if_large};
 
 /// Levels closer than this share of the largest |z| differ by rounding alone, and are made equal.
 const RESOLUTION: f64 = 16.0 * f64::EPSILON;
@@ -47,7 +51,7 @@ pub fn prox_tv(z: Matrix, plan: &TvPlan, weight: f64, out: &mut [f64], run: &Run
         run.progress("total variation", (item * rows_an_item) as f64 / rows as f64)?;
         for (row, values) in (item * rows_an_item..).zip(out.chunks_mut(nodes)) {
             z.read_rows(&[row], values);
-            if values.iter().fold(true, |modest, value| modest & (value.abs() <= HUGE)) {
+            if largest_in(values) <= HUGE {
                 plan.apply(values, weight, workspace, run)?;
             } else {
                 require_finite(values, row)?;
@@ -75,6 +79,16 @@ impl Masses<'_> {
     fn of(self, node: usize) -> f64 {
         self.0.get(node).copied().unwrap_or(1.0)
     }
+
+    /// The masses of these nodes, again empty for all ones, and their sum.
+    fn gather(self, nodes: impl ExactSizeIterator<Item = u32>) -> (Vec<f64>, f64) {
+        if self.0.is_empty() {
+            return (Vec::new(), nodes.len() as f64);
+        }
+        let masses: Vec<f64> = nodes.map(|node| self.0[node as usize]).collect();
+        let total = masses.iter().sum();
+        (masses, total)
+    }
 }
 
 /// The first `count` places of a buffer that only ever grows. Their contents are stale.
@@ -86,20 +100,17 @@ fn room<T: Default>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
     &mut buffer[..count]
 }
 
-#[inline]
+/// The largest size, or NaN if there is one.
+fn largest_in(values: &[f64]) -> f64 {
+    simd::vectorized(
+        #[inline(always)]
+        || largest_size(values.iter().copied()),
+    )
+}
+
+#[inline(always)]
 fn largest_size(values: impl Iterator<Item = f64>) -> f64 {
     // Sizes order as their bits do, and a maximum of integers vectorises.
     f64::from_bits(values.map(|value| value.abs().to_bits()).fold(0, u64::max))
 }
 
-/// A check for cancellation reads the clock, which would show in the many calls on small graphs.
-#[inline(always)]
-fn check_if_large(work: usize, run: &Run) -> Result<()> {
-    if work >= BATCH { run.check() } else { Ok(()) }
-}
-
-/// Checks for cancellation once in a batch of steps, counted from 0.
-#[inline(always)]
-fn check_at(step: usize, run: &Run) -> Result<()> {
-    check_if_large(step % BATCH + 1, run)
-}

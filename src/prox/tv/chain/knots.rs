@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Chain, Joint};
+use super::scan::{Joint, Scan};
 use crate::prox::tv::{check_at, room};
 use crate::run::{Result, Run};
 
@@ -26,9 +26,9 @@ pub struct KnotSolver {
 
 impl KnotSolver {
     /// Solves for `values`, those of the nodes between two joints.
-    pub fn solve(
+    pub(super) fn solve(
         &mut self,
-        chain: Chain,
+        chain: Scan,
         [start, end]: [Joint; 2],
         values: &mut [f64],
         run: &Run,
@@ -41,11 +41,10 @@ impl KnotSolver {
         for (step, (value, high)) in values.iter_mut().zip(highs.iter_mut()).enumerate().rev() {
             check_at(step, run)?;
             let place = start.place + step;
-            let (mass, mut capacity) = (chain.masses.of(place), chain.capacity(place));
-            if step == 0 {
-                (capacity, supply) = (0.0, supply + start.flow);
-            }
-            let load = mass * (*value - origin) + supply;
+            let mass = chain.masses.of(place);
+            let (capacity, inflow) =
+                if step == 0 { (0.0, start.flow) } else { (chain.capacity(place), 0.0) };
+            let load = mass * (*value - origin) + (supply + inflow);
             // Each clipping point solves slope · x = target, on the piece that holds it.
             let (mut left_slope, mut target) = (mass, load + behind - capacity);
             while let Some(&knot) = knots.front().filter(|knot| left_slope * knot.at < target) {

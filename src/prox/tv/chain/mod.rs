@@ -1,46 +1,45 @@
-//! The prox on a chain, one constant segment at a time (after Condat, 2013).
-//!
-//! Given the flow into a segment, each edge after it bounds the segment's level from both sides.
-//! When the bounds cross, the segment ends at the edge that set the older one, and the next scan
-//! starts there. That is quick on noisy input, but smooth input is rescanned many times, and goes
-//! to `knots` instead. A long chain is first cut at edges known to be full, for the threads.
+//! Chains too long for `small`.
 
 mod knots;
+mod scan;
 
-use std::hint::select_unpredictable as select;
+use std::ops::Range;
+use std::sync::Arc;
 
-use super::forest::Tree;
 use super::scales::Scales;
-use super::{BATCH, Masses, largest_size, room};
-use crate::data::simd::vectorized;
+use super::{Masses, largest_in, room};
+use crate::graph::Edge;
 use crate::run::{Result, Run};
 use knots::KnotSolver;
+use scan::Scan;
 
-/// Scanning each node more often than this takes longer than dynamic programming.
-const MAX_SCANS: usize = 12;
-/// A long chain is cut about this often.
-const PIECE: usize = 4 * BATCH;
-
-#[derive(Clone, Copy)]
-struct Chain<'a> {
-    /// Of the edge into each place.
-    weights: &'a [f64],
-    masses: Masses<'a>,
-    scales: Scales,
+pub(super) struct Chain {
+    /// Those in `span` lie end to end. A chain of consecutive nodes shares its graph's own list.
+    edges: Arc<Vec<Edge>>,
+    span: Range<usize>,
+    /// The nodes in order, or empty if they are consecutive.
+    nodes: Vec<u32>,
+    /// Empty if all are 1.
+    masses: Vec<f64>,
+    total_mass: f64,
 }
 
-/// The edge into a place, with a known flow towards that place. The chain's ends carry none.
-#[derive(Clone, Copy)]
-struct Joint {
-    place: usize,
-    flow: f64,
-}
+impl Chain {
+    pub(super) fn consecutive(edges: Arc<Vec<Edge>>, span: Range<usize>, masses: Masses) -> Self {
+        let (masses, total_mass) = masses.gather(edges[span.start].from..edges[span.end - 1].to + 1);
+        Self { edges, span, nodes: Vec::new(), masses, total_mass }
+    }
 
-struct Segment {
-    level: f64,
-    end: Joint,
-    /// How many nodes were read to find it.
-    scanned: usize,
+    pub(super) fn along(walk: Vec<Edge>, masses: Masses) -> Self {
+        let nodes: Vec<u32> =
+            std::iter::once(walk[0].from).chain(walk.iter().map(|edge| edge.to)).collect();
+        let (masses, total_mass) = masses.gather(nodes.iter().copied());
+        Self { span: 0..walk.len(), edges: Arc::new(walk), nodes, masses, total_mass }
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.span.len() + 1
+    }
 }
 
 #[derive(Default)]
@@ -52,154 +51,23 @@ pub(super) struct ChainSolver {
 impl ChainSolver {
     pub(super) fn solve(
         &mut self,
-        tree: Tree,
+        chain: &Chain,
         values: &mut [f64],
         weight: f64,
-        total_mass: f64,
         run: &Run,
     ) -> Result<()> {
-        let (first, count) = (tree.nodes[0], tree.nodes.len());
+        let edges = &chain.edges[chain.span.clone()];
         let mut solve = |values: &mut [f64]| {
-            let largest = vectorized(
-                #[inline(always)]
-                || largest_size(values.iter().copied()),
-            );
-            let scales = Scales::new(weight, largest, total_mass);
-            Chain { weights: tree.weights, masses: tree.masses, scales }.solve(
-                values,
-                &mut self.knots,
-                run,
-            )
+            let scales = Scales::new(weight, largest_in(values), chain.total_mass);
+            Scan { edges, masses: Masses(&chain.masses), scales }.solve(values, &mut self.knots, run)
         };
-        if (first..).zip(tree.nodes).all(|(expected, &node)| node == expected) {
-            return solve(&mut values[first as usize..][..count]);
+        if chain.nodes.is_empty() {
+            return solve(&mut values[edges[0].from as usize..][..chain.size()]);
         }
-        let gathered = room(&mut self.gathered, count);
-        gathered.iter_mut().zip(tree.nodes).for_each(|(slot, &node)| *slot = values[node as usize]);
+        let gathered = room(&mut self.gathered, chain.size());
+        gathered.iter_mut().zip(&chain.nodes).for_each(|(slot, &node)| *slot = values[node as usize]);
         solve(gathered)?;
-        gathered.iter().zip(tree.nodes).for_each(|(slot, &node)| values[node as usize] = *slot);
+        gathered.iter().zip(&chain.nodes).for_each(|(slot, &node)| values[node as usize] = *slot);
         Ok(())
-    }
-}
-
-impl Chain<'_> {
-    #[inline(always)]
-    fn capacity(self, place: usize) -> f64 {
-        self.scales.capacity(self.weights[place])
-    }
-
-    fn solve(self, mut values: &mut [f64], knots: &mut KnotSolver, run: &Run) -> Result<()> {
-        let ends = [0, values.len()].map(|place| Joint { place, flow: 0.0 });
-        if values.len() < 2 * PIECE {
-            return self.solve_between(ends, values, knots, run);
-        }
-        let guesses = (PIECE..values.len() - PIECE / 2).step_by(PIECE);
-        let cuts =
-            guesses.filter_map(|place| self.rise_after(place, &values[place..][..PIECE / 2]));
-        let joints: Vec<Joint> = [ends[0]].into_iter().chain(cuts).chain([ends[1]]).collect();
-        let pieces = joints.windows(2).map(|pair| {
-            let piece = values.split_off_mut(..pair[1].place - pair[0].place).unwrap_or_default();
-            ([pair[0], pair[1]], piece)
-        });
-        run.for_each_with(pieces, KnotSolver::default, |knots, (ends, values)| {
-            self.solve_between(ends, values, knots, run)
-        })
-    }
-
-    /// Looks for an edge among `values`, which start at `place`, where the solution surely rises.
-    /// Less inflow only lowers what precedes an edge, so a rise under the greatest inflow is sure.
-    fn rise_after(self, place: usize, values: &[f64]) -> Option<Joint> {
-        let end = place + values.len();
-        // Likewise, the greatest outflow only lowers what follows.
-        let end = Joint { place: end, flow: self.capacity(end) };
-        let mut start = Joint { place, flow: self.capacity(place) };
-        let (mut level, mut scanned) = (f64::INFINITY, 0);
-        while start.place < end.place && scanned < values.len() {
-            let segment = self.segment([start, end], &values[start.place - place..]);
-            if segment.level > level + 4.0 * self.scales.noise {
-                return Some(start);
-            }
-            (start, level, scanned) = (segment.end, segment.level, scanned + segment.scanned);
-        }
-        None
-    }
-
-    /// Solves for `values`, those of the nodes between two joints.
-    fn solve_between(
-        self,
-        [mut start, end]: [Joint; 2],
-        values: &mut [f64],
-        knots: &mut KnotSolver,
-        run: &Run,
-    ) -> Result<()> {
-        let (first, mut level) = (start.place, f64::INFINITY);
-        let (mut scanned, mut checked) = (0, 0);
-        while start.place < end.place {
-            let (done, rest) = values.split_at_mut(start.place - first);
-            if scanned > MAX_SCANS * done.len() + 2 * rest.len() {
-                knots.solve(self, [start, end], rest, run)?;
-                let ties = rest
-                    .iter_mut()
-                    .take_while(|value| (**value - level).abs() <= self.scales.noise);
-                ties.for_each(|value| *value = level);
-                break;
-            }
-            let segment = self.segment([start, end], rest);
-            level =
-                select((segment.level - level).abs() <= self.scales.noise, level, segment.level);
-            rest[..segment.end.place - start.place].fill(level);
-            (start, scanned) = (segment.end, scanned + segment.scanned);
-            if scanned > checked + PIECE {
-                checked = scanned;
-                run.check()?;
-            }
-        }
-        Ok(())
-    }
-
-    /// The first segment of `values`, those of the nodes between two joints.
-    #[inline(always)]
-    fn segment(self, [start, end]: [Joint; 2], values: &[f64]) -> Segment {
-        // Measuring from one of the values leaves equal values exactly as they are.
-        let origin = values[0];
-        let (mut supply, mut total_mass) = (start.flow, 0.0);
-        // The bounds on the level, each with the length of the segment that it would end.
-        let (mut low, mut high) = ((f64::NEG_INFINITY, 1), (f64::INFINITY, 1));
-        let mut bounds = |length: usize, least_flow: f64, most_flow: f64| {
-            let mass = self.masses.of(start.place + length - 1);
-            supply += mass * (values[length - 1] - origin);
-            total_mass += mass;
-            let share = 1.0 / total_mass;
-            ((supply - most_flow) * share, (supply - least_flow) * share)
-        };
-        let weights = &self.weights[start.place..][..values.len()];
-        let mut length = 1;
-        let (floor, ceiling) = loop {
-            if length == values.len() {
-                break bounds(length, end.flow, end.flow);
-            }
-            let capacity = self.scales.capacity(weights[length]);
-            let (floor, ceiling) = bounds(length, -capacity, capacity);
-            if floor > high.0 || ceiling < low.0 {
-                break (floor, ceiling);
-            }
-            low = (if low.0 > floor { low.0 } else { floor }, select(low.0 > floor, low.1, length));
-            high = (
-                if high.0 < ceiling { high.0 } else { ceiling },
-                select(high.0 < ceiling, high.1, length),
-            );
-            length += 1;
-        };
-        let (rises, falls) = (floor > high.0, ceiling < low.0);
-        if !(rises | falls) {
-            return Segment { level: origin + floor, end, scanned: length };
-        }
-        let (level, size) = select(rises, high, low);
-        let flow = self.scales.capacity(weights[size]) * select(rises, -1.0, 1.0);
-        Segment {
-            level: origin + level,
-            end: Joint { place: start.place + size, flow },
-            scanned: length,
-        }
     }
 }

@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::graph::Edge;
-use crate::prox::tv::Masses;
+use crate::prox::tv::{Masses, check_at};
+use crate::run::{Result, Run};
 
 /// An edge as seen from one end.
 #[derive(Clone, Copy, Default)]
@@ -30,10 +31,11 @@ pub struct Network {
 
 impl Network {
     /// `edges` join positions in `members`; `masses` are those of the whole graph.
-    pub fn new(members: Vec<u32>, edges: Vec<Edge>, masses: Option<&[f64]>) -> Self {
+    pub(in crate::prox::tv) fn new(members: Vec<u32>, edges: Vec<Edge>, masses: Masses, run: &Run) -> Result<Self> {
         static MADE: AtomicU64 = AtomicU64::new(1);
         let mut first_arcs = vec![0; members.len() + 1];
-        for edge in &edges {
+        for (step, edge) in edges.iter().enumerate() {
+            check_at(step, run)?;
             first_arcs[edge.from as usize] += 1;
             first_arcs[edge.to as usize] += 1;
         }
@@ -42,15 +44,15 @@ impl Network {
         }
         let mut arcs = vec![Arc::default(); 2 * edges.len()];
         for (edge, &Edge { from, to, weight }) in edges.iter().enumerate().rev() {
+            check_at(edge, run)?;
             for (tail, head, weight) in [(from, to, weight), (to, from, -weight)] {
                 first_arcs[tail as usize] -= 1;
                 arcs[first_arcs[tail as usize] as usize] = Arc { head, edge: edge as u32, weight };
             }
         }
-        let gather = |masses: &[f64]| members.iter().map(|&node| masses[node as usize]).collect();
-        let masses = masses.map(gather).unwrap_or_default();
+        let (masses, _) = masses.gather(members.iter().copied());
         let identity = MADE.fetch_add(1, Ordering::Relaxed);
-        Self { identity, members, edges, depth: 0, masses, first_arcs, arcs }
+        Ok(Self { identity, members, edges, depth: 0, masses, first_arcs, arcs })
     }
 
     #[inline(always)]

@@ -33,7 +33,12 @@ impl Solution {
         self.network = 0;
     }
 
-    pub(super) fn belongs_to(&self, network: &Network) -> bool {
+    /// Whether it solves `network` with more than one level.
+    pub fn is_split(&self, network: &Network) -> bool {
+        self.belongs_to(network) && !self.borders.is_empty()
+    }
+
+    fn belongs_to(&self, network: &Network) -> bool {
         self.network == network.identity
     }
 

@@ -10,7 +10,7 @@ use super::max_flow::{CUT_OFF, MaxFlow};
 use super::merge::Border;
 use super::span::{Spanner, fuse, trees, trees_mut};
 use super::state::{Link, State};
-use crate::prox::tv::BATCH;
+use crate::prox::tv::{BATCH, Pace};
 use crate::run::{Result, Run};
 
 /// The height of a node that is not cut off, once the maximum flow is done.
@@ -71,17 +71,13 @@ impl Splitter {
         borders: &mut Vec<Border>,
         run: &Run,
     ) -> Result<()> {
-        let mut work = 0;
+        let mut pace = Pace::new(run);
         while !links.is_empty() {
             let size = trees(links).next().map_or(0, <[_]>::len);
             if !self.cut(state, &mut links[..size], borders, run)? {
                 links = &mut links[size..];
             }
-            work += size;
-            if work >= BATCH {
-                work = 0;
-                run.check()?;
-            }
+            pace.spend(size)?;
         }
         Ok(())
     }

@@ -4,9 +4,9 @@
 //! Each knot is in two skew heaps, one for each end of the function. The right end is the left
 //! end of the mirror image, so one piece of code serves both.
 
-use super::forest::Tree;
-use super::scales::Scales;
-use super::{check_at, largest_size, room};
+use super::Tree;
+use crate::prox::tv::scales::Scales;
+use crate::prox::tv::{Masses, check_at, largest_size, room};
 use crate::run::{Result, Run};
 
 const EMPTY: u32 = u32::MAX;
@@ -76,7 +76,7 @@ impl Heaps {
 }
 
 #[derive(Default)]
-pub(super) struct TreeSolver {
+pub struct TreeSolver {
     left: Heaps,
     right: Heaps,
     /// The change in slope at each knot, from left to right.
@@ -86,17 +86,16 @@ pub(super) struct TreeSolver {
 }
 
 impl TreeSolver {
-    pub(super) fn solve(
+    pub fn solve(
         &mut self,
-        tree: Tree,
+        tree: &Tree,
         values: &mut [f64],
         weight: f64,
-        total_mass: f64,
         run: &Run,
     ) -> Result<()> {
         let count = tree.nodes.len();
         let largest = largest_size(tree.nodes.iter().map(|&node| values[node as usize]));
-        let scales = Scales::new(weight, largest, total_mass);
+        let scales = Scales::new(weight, largest, tree.total_mass);
         // Measuring from one of the values keeps a large offset out of the sums.
         let origin = values[tree.nodes[0] as usize];
         self.left.reset(count);
@@ -105,7 +104,7 @@ impl TreeSolver {
         behind.fill(0.0);
         for (place, &node) in tree.nodes.iter().enumerate().rev() {
             check_at(place, run)?;
-            let (mass, capacity) = (tree.masses.of(place), scales.capacity(tree.weights[place]));
+            let (mass, capacity) = (Masses(&tree.masses).of(place), scales.capacity(tree.weights[place]));
             let (load, pull) = (mass * (values[node as usize] - origin), behind[place] - capacity);
             let (low, left_slope) = self.left.clip(place, (mass, pull + load), 1.0, bends);
             if place == 0 {
