@@ -2,6 +2,7 @@
 
 mod coverage;
 mod outliers;
+mod prototypes;
 
 use repsel::data::{Matrix, Samples};
 use repsel::run::Run;

@@ -4,9 +4,9 @@
 //! is first thinned to a weighted sample, with more samples for more picks. A sample too large for
 //! one table is cut into cells, and the cells' picks are merged by their gains.
 
-mod greedy;
+pub(super) mod greedy;
 pub(super) mod projection;
-mod sample;
+pub(super) mod sample;
 pub(super) mod table;
 
 use std::cmp::Reverse;

@@ -5,7 +5,7 @@
 
 use faer::{Accum, Mat, MatMut};
 
-use crate::data::simd::{dot, squared_distance, vectorized};
+use crate::data::simd::{add_scaled, dot, squared_distance, vectorized};
 use crate::data::{Samples, dense};
 use crate::run::{Result, Run, memory};
 
@@ -93,6 +93,26 @@ impl Points {
         dense::slice(self.values.col(position))
     }
 
+    /// Moves each point to the weighted mean of its group of `others`, unless that has no weight.
+    pub fn moved_to_means(
+        mut self,
+        others: &Self,
+        groups: &[Vec<(usize, f32)>],
+        run: &Run,
+    ) -> Result<Self> {
+        let points = self.values.col_iter_mut().map(dense::slice_mut).zip(&mut self.squared_norms);
+        run.for_each(points.zip(groups).collect::<Vec<_>>(), |((point, squared_norm), group)| {
+            let total: f32 = group.iter().map(|entry| entry.1).sum();
+            if total > 0.0 {
+                point.fill(0.0);
+                group.iter().for_each(|&(at, w)| add_scaled(point, w / total, others.get(at)));
+                *squared_norm = dot(point, point);
+            }
+            Ok(())
+        })?;
+        Ok(self)
+    }
+
     /// Turns −2⟨target, point⟩, for each of these targets, into the distance.
     fn finish_row(&self, row: &mut [f32], point: &[f32], squared_norm: f32) {
         const CHUNK: usize = 64;
@@ -155,5 +175,62 @@ impl Table {
     /// The distances from one candidate to every target.
     pub fn row(&self, candidate: usize) -> &[f32] {
         &self.distances[candidate * self.targets..][..self.targets]
+    }
+
+    /// The number of rows.
+    pub fn candidates(&self) -> usize {
+        self.distances.len() / self.targets
+    }
+
+    /// The length of a row.
+    pub fn targets(&self) -> usize {
+        self.targets
+    }
+
+    /// For each target, the position of the nearest of `candidates`, and the distance to it.
+    pub fn nearest(&self, candidates: impl Iterator<Item = usize>) -> (Vec<u32>, Vec<f32>) {
+        let (mut positions, mut least) = (vec![0; self.targets], vec![f32::INFINITY; self.targets]);
+        vectorized(
+            #[inline(always)]
+            || {
+                for (candidate, position) in candidates.zip(0..) {
+                    let best = positions.iter_mut().zip(&mut least);
+                    for ((at, least), &distance) in best.zip(self.row(candidate)) {
+                        *at = if distance < *least { position } else { *at };
+                        *least = if distance < *least { distance } else { *least };
+                    }
+                }
+            },
+        );
+        (positions, least)
+    }
+
+    /// Calls `visit` with each target, and its distance, that is nearer to `candidate` than its
+    /// entry in `limits`. It is quick when they are few.
+    #[inline(always)]
+    pub fn for_each_within(
+        &self,
+        candidate: usize,
+        limits: &[f32],
+        mut visit: impl FnMut(usize, f32),
+    ) {
+        const CHUNK: usize = u64::BITS as usize;
+        let chunks = self.row(candidate).chunks(CHUNK).zip(limits.chunks(CHUNK));
+        vectorized(
+            #[inline(always)]
+            || {
+                for (chunk, (distances, limits)) in chunks.enumerate() {
+                    let mut within = 0u64;
+                    for (lane, (distance, limit)) in distances.iter().zip(limits).enumerate() {
+                        within |= u64::from(distance < limit) << lane;
+                    }
+                    while within != 0 {
+                        let lane = within.trailing_zeros() as usize;
+                        visit(chunk * CHUNK + lane, distances[lane]);
+                        within &= within - 1;
+                    }
+                }
+            },
+        );
     }
 }

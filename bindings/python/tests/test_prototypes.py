@@ -1,0 +1,54 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_digits
+
+import repsel
+
+X, Y = (array[:600] for array in load_digits(return_X_y=True))
+
+
+def test_the_result_describes_its_picks():
+    weights = np.random.default_rng(0).random(len(X))
+    found = pickle.loads(pickle.dumps(repsel.prototypes(X, 20, weights=weights, include=[9, 4])))
+    distances = cdist(X, X[found.indices])
+    assert list(found.indices[:2]) == [9, 4] and len(set(found.indices)) == 20
+    assert distances[np.arange(len(X)), found.assignments] == pytest.approx(distances.min(axis=1))
+    assert found.cost == pytest.approx(weights @ distances.min(axis=1))
+    assert found.weights == pytest.approx(np.bincount(found.assignments, weights))
+    assert found.approximate is False
+    assert repsel.prototypes(X, 20, search="approximate").approximate is True
+
+
+def test_types_and_layouts_give_the_same_picks():
+    expected = repsel.prototypes(X, 30).indices
+    views = [np.asfortranarray(X), np.repeat(X, 2, axis=1)[:, ::2], X[::-1].copy()[::-1]]
+    for same in [*views, pd.DataFrame(X), *(X.astype(t) for t in ("f4", "u1", "i8"))]:
+        assert np.array_equal(repsel.prototypes(same, 30).indices, expected)
+
+
+def test_labels_may_be_of_any_kind():
+    expected = repsel.prototypes(X, 10, Y).indices
+    assert set(Y[expected]) == set(range(10))
+    names = [f"digit {digit}" for digit in Y]
+    for same in [Y - 5, Y / 2, names, np.array(names), pd.Series(names, dtype="category")]:
+        assert np.array_equal(repsel.prototypes(X, 10, same).indices, expected)
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        (Y[:5], "labels has 5 entries"),
+        ([], "labels has 0 entries"),
+        (X, "labels must be 1-D"),
+        (np.where(Y == 3, np.nan, Y), "missing value at row 3"),
+        (pd.Series(Y, dtype="Int64").mask(Y == 2), "missing value at row 2"),
+        (["a", None] * 300, "missing value at row 1"),
+    ],
+)
+def test_bad_labels_are_named(labels, cause):
+    with pytest.raises(ValueError, match=cause):
+        repsel.prototypes(X, 10, labels)

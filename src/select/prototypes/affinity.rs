@@ -1,0 +1,116 @@
+//! How far apart a candidate and a target lie on the neighbour graph.
+//!
+//! Each target is joined to its nearest candidates. Random values, averaged back and forth along
+//! these edges, end up alike within a well-connected region and unrelated across a gap. The
+//! mismatch of two samples is one minus the cosine of their values, a sketch of diffusion distance.
+
+use crate::data::simd::sum_pairs;
+use crate::run::{Result, Run, blocks};
+use crate::select::coverage::table::Table;
+
+/// A target's edges go to this many of the `NEARBY` candidates nearest to it.
+const EDGES: usize = 5;
+const NEARBY: usize = 16;
+const ROUND_TRIPS: usize = 20;
+const CHANNELS: usize = 32;
+/// Targets that one task handles.
+const BLOCK: usize = 256;
+
+type Profile = [f32; CHANNELS];
+
+pub struct Affinity {
+    candidates: Vec<Profile>,
+    targets: Vec<Profile>,
+}
+
+impl Affinity {
+    /// With fewer candidates, the graph joins nearly everything and says nothing.
+    pub const MIN_CANDIDATES: usize = 4 * NEARBY;
+
+    pub fn new(table: &Table, run: &Run) -> Result<Self> {
+        let edges = edges(table, run)?;
+        let mut degrees = vec![0.0f32; table.candidates()];
+        edges.iter().flatten().for_each(|&candidate| degrees[candidate] += 1.0);
+        let mut rng = fastrand::Rng::with_seed(0);
+        let mut signs = |_| std::array::from_fn(|_| if rng.bool() { 1.0 } else { -1.0 });
+        let mut candidates: Vec<Profile> = degrees.iter().map(&mut signs).collect();
+        let gather = |ends: &[usize; EDGES], candidates: &[Profile]| {
+            let mut profile = [0.0; CHANNELS];
+            ends.iter().for_each(|&end| add(&mut profile, 1.0 / EDGES as f32, &candidates[end]));
+            profile
+        };
+        for _ in 0..ROUND_TRIPS {
+            let mut next = vec![[0.0; CHANNELS]; candidates.len()];
+            for ends in &edges {
+                let profile = gather(ends, &candidates);
+                ends.iter().for_each(|&end| add(&mut next[end], degrees[end].recip(), &profile));
+            }
+            candidates = next;
+            run.check()?;
+        }
+        let mut targets: Vec<Profile> =
+            edges.iter().map(|ends| gather(ends, &candidates)).collect();
+        let mut mean = [0.0; CHANNELS];
+        targets.iter().for_each(|profile| add(&mut mean, 1.0 / edges.len() as f32, profile));
+        for profile in candidates.iter_mut().chain(&mut targets) {
+            add(profile, -1.0, &mean);
+            let norm = sum_pairs(profile, profile, |a, b| a * b).sqrt().max(f32::EPSILON);
+            profile.iter_mut().for_each(|value| *value /= norm);
+        }
+        Ok(Self { candidates, targets })
+    }
+
+    /// From 0, for samples in one tight region, to 2.
+    #[inline(always)]
+    pub fn mismatch(&self, candidate: usize, target: usize) -> f32 {
+        1.0 - sum_pairs(&self.candidates[candidate], &self.targets[target], |a, b| a * b)
+    }
+}
+
+#[inline(always)]
+fn add(sum: &mut Profile, factor: f32, profile: &Profile) {
+    sum.iter_mut().zip(profile).for_each(|(sum, value)| *sum += factor * value);
+}
+
+/// Each target's edges. With many features a few central candidates are near everything, and would
+/// bridge every gap, so distances are divided by the root of the candidate's own spacing.
+fn edges(table: &Table, run: &Run) -> Result<Vec<[usize; EDGES]>> {
+    let mut nearby = nearby(table, run)?;
+    // A candidate's spacing is that of the target nearest to it: itself, if it is one.
+    let mut spacings = vec![(f32::INFINITY, 0.0); table.candidates()];
+    for list in &nearby {
+        let spacing = list.iter().map(|entry| entry.0).sum::<f32>().max(f32::MIN_POSITIVE).sqrt();
+        for &(distance, candidate) in list {
+            if distance < spacings[candidate].0 {
+                spacings[candidate] = (distance, spacing);
+            }
+        }
+    }
+    let ends = nearby.iter_mut().map(|list| {
+        list.iter_mut().for_each(|(distance, candidate)| *distance /= spacings[*candidate].1);
+        list.sort_by(|a, b| a.0.total_cmp(&b.0));
+        std::array::from_fn(|edge| list[edge].1)
+    });
+    Ok(ends.collect())
+}
+
+/// Each target's nearest candidates, after their distances, nearest first.
+fn nearby(table: &Table, run: &Run) -> Result<Vec<[(f32, usize); NEARBY]>> {
+    let parts = run.map(blocks(table.targets(), BLOCK), |targets| {
+        let mut lists = vec![[(f32::INFINITY, 0); NEARBY]; targets.len()];
+        for candidate in 0..table.candidates() {
+            for (list, &distance) in lists.iter_mut().zip(&table.row(candidate)[targets.clone()]) {
+                let mut place = NEARBY - 1;
+                if distance < list[place].0 {
+                    while place > 0 && distance < list[place - 1].0 {
+                        list[place] = list[place - 1];
+                        place -= 1;
+                    }
+                    list[place] = (distance, candidate);
+                }
+            }
+        }
+        Ok(lists)
+    })?;
+    Ok(parts.concat())
+}

@@ -1,0 +1,178 @@
+//! Which boards are played, by the size of the problem.
+//!
+//! Small data is one board, with every sample as both candidate and target. Large data starts on
+//! such a board for a sample, and goes on with shortlists as the candidates. Many picks are cut
+//! into groups of neighbours, each improved on the samples that it serves.
+
+use super::board::{Board, Targets};
+use super::problem::Problem;
+use super::shortlist::{scan, shortlist};
+use crate::data::distances::assign;
+use crate::graph::Search;
+use crate::run::{Result, Run};
+use crate::select::coverage::fill_distinct;
+use crate::select::coverage::projection::cells;
+use crate::select::coverage::sample::weighted_sample;
+use crate::select::coverage::table::Frame;
+
+/// Up to this many distinct samples, one board costs no more than the shortlists would.
+const MAX_WHOLE: usize = 4096;
+const FIRST_SAMPLE: usize = 2048;
+/// Beyond this many, a weighted sample stands for the targets.
+const MAX_TARGETS: usize = 20_000;
+const MAX_GROUP: usize = 128;
+/// Bounds the memory in boards, however many threads there are.
+const GROUPS_AT_ONCE: usize = 4;
+const SHORTLISTS: u64 = 3;
+const CANDIDATES_A_PICK: usize = 7;
+const MIN_SHORTLIST: usize = 256;
+/// The exact search takes candidates in turns, so that a table stays within 512 MB.
+const MAX_ENTRIES: usize = 1 << 27;
+/// Charges and tied distances together could lead in a circle.
+const MAX_LAPS: usize = 50;
+/// The share that the neighbour graph may add to the distances. Shortlists use up some of 1%.
+const WHOLE_BUDGET: f64 = 0.009;
+const SHORTLIST_BUDGET: f64 = 0.003;
+
+/// `k` picks, or all the members if they are fewer, and whether the search was approximate.
+pub fn choose(
+    problem: &Problem,
+    k: usize,
+    method: Search,
+    run: &Run,
+) -> Result<(Vec<usize>, bool)> {
+    let members = &problem.members;
+    let mut picks = problem.seeds.clone();
+    let max_whole = match method {
+        Search::Auto => MAX_WHOLE,
+        Search::Exact => MAX_ENTRIES.isqrt(),
+        Search::Approximate => 0,
+    };
+    if members.len() <= k {
+        let mut seeds = picks.clone();
+        seeds.sort_unstable();
+        picks.extend(members.iter().filter(|member| seeds.binary_search(member).is_err()));
+        return Ok((picks, false));
+    }
+    if members.len() <= max_whole {
+        search_whole(problem, members, &mut picks, k, run)?;
+        return Ok((picks, false));
+    }
+    match k <= MAX_GROUP {
+        true => search_shortlists(problem, members, &mut picks, k, run)?,
+        false => search_groups(problem, &mut picks, k, run)?,
+    }
+    if method == Search::Exact {
+        search_in_turns(problem, &mut picks, run)?;
+    }
+    Ok((picks, method != Search::Exact))
+}
+
+fn with_weights(problem: &Problem, members: &[usize]) -> Vec<(usize, f64)> {
+    members.iter().map(|&member| (member, problem.weights[member])).collect()
+}
+
+fn search_whole(
+    problem: &Problem,
+    members: &[usize],
+    picks: &mut Vec<usize>,
+    k: usize,
+    run: &Run,
+) -> Result<()> {
+    let frame = Frame::around(problem.samples, members);
+    let targets = Targets::new(problem, &frame, with_weights(problem, members), run)?;
+    let board = Board::new(&targets, picks, members, run)?;
+    board.extend(picks, k, run)?;
+    board.swap(picks, run)?;
+    board.follow_graph(picks, WHOLE_BUDGET, run)
+}
+
+fn search_shortlists(
+    problem: &Problem,
+    members: &[usize],
+    picks: &mut Vec<usize>,
+    k: usize,
+    run: &Run,
+) -> Result<()> {
+    let frame = Frame::around(problem.samples, members);
+    let sample = |size: usize, picks: &[usize]| {
+        let mut distances = vec![0.0; problem.samples.count()];
+        if members.len() > size {
+            let sites = frame.points(if picks.is_empty() { &members[..1] } else { picks }, run)?;
+            let (_, found) = scan(&frame, members, &sites, run)?;
+            members.iter().zip(found).for_each(|(&member, d)| distances[member] = d.into());
+        }
+        let pool = weighted_sample(members, &problem.weights, &distances, size);
+        Targets::new(problem, &frame, pool, run)
+    };
+    {
+        let targets = sample(FIRST_SAMPLE, picks)?;
+        let board = Board::new(&targets, picks, &targets.members, run)?;
+        board.extend(picks, k, run)?;
+        board.swap(picks, run)?;
+    }
+    let targets = sample(MAX_TARGETS, picks)?;
+    let size = MIN_SHORTLIST.max(CANDIDATES_A_PICK * picks.len());
+    for round in 1..=SHORTLISTS {
+        if members.len() == problem.members.len() {
+            run.progress("prototypes", round as f64 / (SHORTLISTS + 1) as f64)?;
+        }
+        let others = shortlist(&targets, members, picks, size, round, run)?;
+        let board = Board::new(&targets, picks, &others, run)?;
+        board.swap(picks, run)?;
+        if round == SHORTLISTS {
+            board.follow_graph(picks, SHORTLIST_BUDGET, run)?;
+        }
+    }
+    Ok(())
+}
+
+fn search_groups(problem: &Problem, picks: &mut Vec<usize>, k: usize, run: &Run) -> Result<()> {
+    let samples = problem.samples;
+    let mut is_member = vec![false; samples.count()];
+    problem.members.iter().for_each(|&member| is_member[member] = true);
+    fill_distinct(samples, Some(&problem.weights), &is_member, picks, k, run)?;
+
+    let groups = cells(samples, picks, MAX_GROUP, run)?;
+    let mut group_of = vec![0; picks.len()];
+    for (group, slots) in groups.iter().enumerate() {
+        slots.iter().for_each(|&slot| group_of[slot] = group);
+    }
+    let (nearest, _) = assign(samples, picks, run)?;
+    let mut served = vec![Vec::new(); groups.len()];
+    problem.members.iter().for_each(|&member| served[group_of[nearest[member]]].push(member));
+
+    let tasks: Vec<_> = groups.iter().zip(&served).collect();
+    for (batch, some) in tasks.chunks(GROUPS_AT_ONCE).enumerate() {
+        run.progress("prototypes", (batch * GROUPS_AT_ONCE) as f64 / tasks.len() as f64)?;
+        let improved = run.map(some, |(slots, members)| {
+            let mut own = slots.iter().map(|&slot| picks[slot]).collect();
+            let search = if members.len() <= MAX_WHOLE { search_whole } else { search_shortlists };
+            search(problem, members, &mut own, slots.len(), run)?;
+            Ok(own)
+        })?;
+        for ((slots, _), own) in some.iter().zip(improved) {
+            slots.iter().zip(own).for_each(|(&slot, pick)| picks[slot] = pick);
+        }
+    }
+    Ok(())
+}
+
+/// Tries every member against all the targets, a share at a time, until none has a swap left.
+fn search_in_turns(problem: &Problem, picks: &mut [usize], run: &Run) -> Result<()> {
+    let members = &problem.members;
+    let frame = Frame::around(problem.samples, members);
+    let targets = Targets::new(problem, &frame, with_weights(problem, members), run)?;
+    let turns = members.len().div_ceil((MAX_ENTRIES / members.len()).max(picks.len()));
+    let mut settled = 0;
+    for turn in (0..turns).cycle().take(MAX_LAPS * turns) {
+        run.progress("exact swaps", settled as f64 / turns as f64)?;
+        let others: Vec<usize> = members.iter().copied().skip(turn).step_by(turns).collect();
+        let board = Board::new(&targets, picks, &others, run)?;
+        settled = if board.swap(picks, run)? { 1 } else { settled + 1 };
+        if settled == turns {
+            return board.follow_graph(picks, WHOLE_BUDGET, run);
+        }
+    }
+    Ok(())
+}
