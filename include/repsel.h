@@ -81,6 +81,9 @@ typedef struct repsel_keyframes repsel_keyframes;
 // to use, or 0 (the default) for one a core.
 typedef struct repsel_options repsel_options;
 
+// The typical samples, and which of them stands for each sample.
+typedef struct repsel_prototypes repsel_prototypes;
+
 // Takes a video one frame at a time, in bounded memory.
 typedef struct repsel_summarizer repsel_summarizer;
 
@@ -243,6 +246,41 @@ enum repsel_status repsel_options_set_progress(struct repsel_options *options,
 
 // Frees options.
 void repsel_options_free(struct repsel_options *options);
+
+// Picks exactly `k` typical rows of `x`. `labels` is NULL with a `label_count` of 0, or holds any
+// one number for each row's class; every class then gets a pick, if `k` allows. The options are
+// `weights`, `include`, `neighbor_graph` and `search`.
+enum repsel_status repsel_prototypes_new(const struct repsel_matrix *x,
+                                         size_t k,
+                                         const size_t *labels,
+                                         size_t label_count,
+                                         const struct repsel_options *options,
+                                         struct repsel_prototypes **out);
+
+// Lends the picks: those included, then the rest by falling weight.
+enum repsel_status repsel_prototypes_indices(const struct repsel_prototypes *prototypes,
+                                             const size_t **values,
+                                             size_t *count);
+
+// Lends each sample's nearest pick, as a position among the indices.
+enum repsel_status repsel_prototypes_assignments(const struct repsel_prototypes *prototypes,
+                                                 const size_t **values,
+                                                 size_t *count);
+
+// Lends the total weight, or the number, of the samples assigned to each pick.
+enum repsel_status repsel_prototypes_weights(const struct repsel_prototypes *prototypes,
+                                             const double **values,
+                                             size_t *count);
+
+// The weighted sum of the distances from the samples to their nearest picks.
+enum repsel_status repsel_prototypes_cost(const struct repsel_prototypes *prototypes, double *cost);
+
+// Whether only some samples were tried as picks. Set `search` to "exact" to try them all.
+enum repsel_status repsel_prototypes_approximate(const struct repsel_prototypes *prototypes,
+                                                 bool *approximate);
+
+// Frees prototypes.
+void repsel_prototypes_free(struct repsel_prototypes *prototypes);
 
 // The cause of this thread's latest failure, in UTF-8, or "" if there was none. Rows, columns
 // and other places are counted from `index_base`: 0 in C, 1 for MATLAB and R. The text lasts

@@ -95,23 +95,13 @@ fn search_shortlists(
     run: &Run,
 ) -> Result<()> {
     let frame = Frame::around(problem.samples, members);
-    let sample = |size: usize, picks: &[usize]| {
-        let mut distances = vec![0.0; problem.samples.count()];
-        if members.len() > size {
-            let sites = frame.points(if picks.is_empty() { &members[..1] } else { picks }, run)?;
-            let (_, found) = scan(&frame, members, &sites, run)?;
-            members.iter().zip(found).for_each(|(&member, d)| distances[member] = d.into());
-        }
-        let pool = weighted_sample(members, &problem.weights, &distances, size);
-        Targets::new(problem, &frame, pool, run)
-    };
     {
-        let targets = sample(FIRST_SAMPLE, picks)?;
+        let targets = sample(problem, &frame, members, picks, FIRST_SAMPLE, run)?;
         let board = Board::new(&targets, picks, &targets.members, run)?;
         board.extend(picks, k, run)?;
         board.swap(picks, run)?;
     }
-    let targets = sample(MAX_TARGETS, picks)?;
+    let targets = sample(problem, &frame, members, picks, MAX_TARGETS, run)?;
     let size = MIN_SHORTLIST.max(CANDIDATES_A_PICK * picks.len());
     for round in 1..=SHORTLISTS {
         if members.len() == problem.members.len() {
@@ -125,6 +115,34 @@ fn search_shortlists(
         }
     }
     Ok(())
+}
+
+/// At most `size` targets that stand for `members`. Those far from `picks` are likelier, and so
+/// are those whose pick serves few others, or that pick would look useless.
+fn sample<'a>(
+    problem: &'a Problem,
+    frame: &'a Frame,
+    members: &[usize],
+    picks: &[usize],
+    size: usize,
+    run: &Run,
+) -> Result<Targets<'a>> {
+    let mut stakes = vec![0.0; problem.samples.count()];
+    if members.len() > size {
+        let sites = frame.points(if picks.is_empty() { &members[..1] } else { picks }, run)?;
+        let (slots, distances) = scan(frame, members, &sites, run)?;
+        let entries = || members.iter().zip(&slots).zip(&distances);
+        let (mut served, mut cost) = (vec![f64::MIN_POSITIVE; sites.count()], 0.0);
+        for ((&member, &slot), &distance) in entries() {
+            served[slot as usize] += problem.weights[member];
+            cost += problem.weights[member] * f64::from(distance);
+        }
+        for ((&member, &slot), &distance) in entries() {
+            let share = cost / sites.count() as f64 / served[slot as usize];
+            stakes[member] = f64::from(distance) + share.min(f64::MAX);
+        }
+    }
+    Targets::new(problem, frame, weighted_sample(members, &problem.weights, &stakes, size), run)
 }
 
 fn search_groups(problem: &Problem, picks: &mut Vec<usize>, k: usize, run: &Run) -> Result<()> {
