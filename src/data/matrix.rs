@@ -166,7 +166,8 @@ impl<'a> Matrix<'a> {
     pub fn greatest_within(&self, limit: f64) -> std::result::Result<f64, [usize; 2]> {
         const PIECE: usize = 512;
         // Reading along the shorter stride uses every cache line that it fetches.
-        let along = usize::from(self.strides[1].unsigned_abs() <= self.strides[0].unsigned_abs());
+        let [row_step, col_step] = self.strides.map(isize::unsigned_abs);
+        let along = usize::from(col_step <= row_step || self.subset.is_some());
         let (mut buffer, mut greatest) = ([0.0; PIECE], [f64::NEG_INFINITY; PIECE]);
         for line in 0..self.shape[1 - along] {
             let place = |step: usize| if along == 1 { [line, step] } else { [step, line] };

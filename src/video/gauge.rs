@@ -2,12 +2,11 @@
 //! distances are judged against that sum, and dim or flat footage is treated like any other.
 
 use super::moment::Look;
-use crate::data::simd::dot;
 
 /// A change smaller than this, 4 grey levels of 255, is noise or compression.
 const NOISE: f64 = (4.0 / 255.0) * (4.0 / 255.0);
 /// Added to each picture's variance, so that a flat one still has a scale.
-const LEAST_CONTRAST: f64 = (10.0 / 255.0) * (10.0 / 255.0);
+pub(super) const LEAST_CONTRAST: f64 = (10.0 / 255.0) * (10.0 / 255.0);
 const BLACK_BRIGHTNESS: f64 = 0.08;
 const BLACK_CONTRAST: f64 = 0.02 * 0.02;
 
@@ -15,10 +14,8 @@ const BLACK_CONTRAST: f64 = 0.02 * 0.02;
 /// A step longer than this is a cut, however fast the footage moves.
 const CERTAIN_CUT: f64 = 0.6;
 /// Frames of one scene that are closer than this are near-duplicates.
-const PICTURE_RADIUS: f64 = 1.0;
+const PICTURE_RADIUS: f64 = 0.8;
 const VECTOR_RADIUS: f64 = 0.5;
-/// One picture is a dimmed copy of another if, at equal brightness, they are closer than this.
-const DIMMED_COPY: f64 = 0.3;
 
 /// The scale of distances in a stream.
 #[derive(Clone, Copy, Debug)]
@@ -58,11 +55,4 @@ impl Gauge {
             && look.brightness < BLACK_BRIGHTNESS
             && look.contrast < BLACK_CONTRAST
     }
-}
-
-/// Whether two pictures, neither of them black, differ in little but brightness.
-pub(super) fn is_dimmed_copy(a: &Look, b: &Look) -> bool {
-    let distance = 2.0 - 2.0 * dot(&a.features, &b.features) / (a.brightness * b.brightness);
-    let contrast = |look: &Look| look.contrast / look.brightness.powi(2) + LEAST_CONTRAST;
-    distance < DIMMED_COPY * (contrast(a) + contrast(b))
 }

@@ -12,11 +12,15 @@ pub(super) struct Look {
     pub(super) brightness: f64,
     /// For a picture, the variance of its pixels.
     pub(super) contrast: f64,
+    /// For a picture, its mean luma and chroma.
+    pub(super) color: [f64; 3],
 }
 
 impl Look {
-    pub(super) fn new(features: Vec<f64>, contrast: f64) -> Self {
-        Self { brightness: dot(&features, &features).sqrt(), features: features.into(), contrast }
+    /// Of a vector that is no picture.
+    pub(super) fn new(features: Vec<f64>) -> Self {
+        let brightness = dot(&features, &features).sqrt();
+        Self { features: features.into(), brightness, contrast: 0.0, color: [0.0; 3] }
     }
 
     /// Squared, as is every distance in this module.
@@ -39,6 +43,7 @@ pub(super) struct Moment {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Grade {
     Clear,
-    Fading,
+    /// Part of a fade or a dissolve.
+    Transition,
     Black,
 }

@@ -77,7 +77,7 @@ impl Store {
 
     /// Joins the current scene to an earlier one, if the frame could as well have followed it.
     fn recognise_scene(&mut self, entry: &mut Entry) {
-        let Some(link) = entry.nearest.filter(|_| entry.grade != Grade::Fading) else { return };
+        let Some(link) = entry.nearest.filter(|_| entry.grade != Grade::Transition) else { return };
         let Entry { scene, tolerance, .. } = self.entries[link.slot];
         if scene != self.scene && link.distance <= tolerance.min(entry.tolerance) {
             let members = self.entries.iter_mut().filter(|other| other.scene == self.scene);
@@ -134,7 +134,7 @@ impl Store {
                 link.distance * SCENE_COST
             }
             Grade::Clear => link.distance,
-            Grade::Fading | Grade::Black => link.distance / SCENE_COST,
+            Grade::Transition | Grade::Black => link.distance / SCENE_COST,
         })
     }
 

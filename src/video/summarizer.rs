@@ -6,8 +6,9 @@ use super::moment::Look;
 use super::store::Store;
 use super::summary::{Keyframes, summarize};
 use super::thumbnail::{likely_white, thumbnail};
-use super::timeline::{REACH, Timeline};
+use super::timeline::Timeline;
 use super::vectors::Vectors;
+use super::window::REACH;
 use crate::data::Elements;
 use crate::run::{Bounds, Error, Options, Result, Run, memory, options};
 

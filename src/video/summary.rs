@@ -118,11 +118,11 @@ fn best(
     Ok(firsts.into_iter().chain(seconds).take(k).collect())
 }
 
-/// Adds the frames that best cover what is left. Fades come last but for black.
+/// Adds the frames that best cover what is left. Transitions come last but for black.
 fn extend(entries: &[Entry], picks: &mut Vec<usize>, k: usize, run: &Run) -> Result<()> {
     let (values, dim) = gather(entries, 0..entries.len())?;
     let samples = Samples::new(Matrix::from_rows(&values, entries.len(), dim)?, "frames", run)?;
-    for grade in [Grade::Clear, Grade::Fading, Grade::Black] {
+    for grade in [Grade::Clear, Grade::Transition, Grade::Black] {
         let allowed: Vec<bool> = entries.iter().map(|entry| entry.grade == grade).collect();
         let weight = |entry: &Entry| if entry.grade <= grade { entry.frames as f64 } else { 0.0 };
         let weights: Vec<f64> = entries.iter().map(weight).collect();

@@ -4,6 +4,7 @@
 
 use super::Frame;
 use super::moment::Look;
+use crate::data::simd::dot;
 use crate::data::{Elements, Matrix};
 
 const SIDE: usize = 16;
@@ -29,8 +30,9 @@ pub(super) fn thumbnail(frame: &Frame, white: impl Fn(Elements) -> f64) -> Look 
         Frame::Gray(plane) | Frame::Features(plane) => [cells(plane), [0.0; CELLS], [0.0; CELLS]],
     };
     let channels = [pool(&luma, 1), pool(&blue, 2), pool(&red, 2)];
-    let contrast = channels.iter().map(|channel| scatter(channel)).sum();
-    Look::new(channels.concat(), contrast)
+    let look = Look::new(channels.concat());
+    let color = [luma, blue, red].map(|cells| cells.iter().sum::<f64>() / CELLS as f64);
+    Look { contrast: (look.brightness.powi(2) - dot(&color, &color)).max(0.0), color, ..look }
 }
 
 fn cell_means(plane: &Matrix, white: f64) -> Cells {
@@ -77,9 +79,4 @@ fn pool(cells: &Cells, span: usize) -> Vec<f64> {
         (0..span * span).map(cell).sum::<f64>() / (span * SIDE) as f64
     };
     (0..side * side).map(square).collect()
-}
-
-fn scatter(values: &[f64]) -> f64 {
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    values.iter().map(|value| (value - mean).powi(2)).sum()
 }

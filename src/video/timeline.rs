@@ -1,12 +1,10 @@
-//! Judges each frame by those before and after it: does it follow a cut, is it part of a fade?
+//! Judges each frame by those before and after it: does it follow a cut, is it in a transition?
 
-use std::collections::VecDeque;
-
-use super::gauge::{Gauge, is_dimmed_copy};
+use super::gauge::Gauge;
 use super::moment::{Grade, Look, Moment};
+use super::transition::{dissolve, is_fading};
+use super::window::{REACH, Window, sides};
 
-/// A frame is judged once this many have followed it. It is also the longest fade.
-pub(super) const REACH: usize = 64;
 /// The steps on each side that measure the motion about a frame.
 const NEAR: usize = 3;
 /// Footage brought up from a lower frame rate repeats each picture up to this many times.
@@ -15,8 +13,6 @@ const MAX_HOLD: usize = 7;
 const CUT_RATIO: f64 = 4.0;
 /// A step between held pictures is motion up to this share of the distance between unrelated ones.
 const HELD_MOTION: f64 = 0.15;
-/// A frame of a fade is dimmer than this share of the picture that fades.
-const FADED: f64 = 0.85;
 
 /// A frame, and what its neighbours say of it.
 #[derive(Clone, Debug)]
@@ -31,7 +27,7 @@ pub(super) struct Verdict {
 /// The latest frames.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Timeline {
-    window: VecDeque<Moment>,
+    window: Window,
 }
 
 impl Timeline {
@@ -62,27 +58,22 @@ impl Timeline {
         let held =
             (CUT_RATIO * self.recurring_step(at)).min(HELD_MOTION * gauge.unrelated(before, look));
         let tolerance = gauge.tolerance(before, look, held.max(CUT_RATIO * self.usual_step(at)));
+        let is_picture = matches!(gauge, Gauge::Pictures);
+        let dissolve = is_picture.then(|| dissolve(&self.window, at)).flatten();
         let grade = match gauge.is_black(look) {
             true => Grade::Black,
-            false if self.is_fading(at, gauge) => Grade::Fading,
+            false if dissolve.is_some() || is_fading(&self.window, at, gauge) => Grade::Transition,
             false => Grade::Clear,
         };
-        let follows_cut = moment.step > tolerance || gauge.is_black(before) != gauge.is_black(look);
+        let follows_cut = moment.step > tolerance
+            || gauge.is_black(before) != gauge.is_black(look)
+            || dissolve.is_some_and(|dissolve| dissolve.passes_halfway);
         Verdict { moment, grade, tolerance, follows_cut }
-    }
-
-    /// The frames that lead away from `at`, backwards and forwards.
-    fn sides(&self, at: usize) -> [impl Iterator<Item = &Moment> + Clone; 2] {
-        [-1, 1].map(|direction: isize| {
-            (1..=REACH as isize).map_while(move |offset| {
-                self.window.get(at.checked_add_signed(direction * offset)?)
-            })
-        })
     }
 
     /// The second longest step near `at`: the longest may be another cut.
     fn usual_step(&self, at: usize) -> f64 {
-        let near = self.sides(at).into_iter().flat_map(|side| side.take(NEAR));
+        let near = sides(&self.window, at).into_iter().flat_map(|side| side.take(NEAR));
         let [_, second] = near.fold([0f64; 2], |[first, second], moment| {
             [first.max(moment.step), second.max(first.min(moment.step))]
         });
@@ -91,7 +82,7 @@ impl Timeline {
 
     /// The length of step that occurs on both sides of `at`, or on one where the video ends.
     fn recurring_step(&self, at: usize) -> f64 {
-        let longest = self.sides(at).into_iter().filter_map(|side| {
+        let longest = sides(&self.window, at).into_iter().filter_map(|side| {
             let steps = side.filter(|moment| moment.index > 0).take(MAX_HOLD);
             let (count, longest) =
                 steps.fold((0, 0f64), |(count, most), moment| (count + 1, most.max(moment.step)));
@@ -99,42 +90,4 @@ impl Timeline {
         });
         longest.reduce(f64::min).unwrap_or(0.0)
     }
-
-    /// Whether the picture dims to black on one side, and is brighter on the other.
-    fn is_fading(&self, at: usize, gauge: Gauge) -> bool {
-        let look = &self.window[at].look;
-        let [backwards, forwards] = self.sides(at);
-        [(backwards.clone(), forwards.clone()), (forwards, backwards)].into_iter().any(
-            |(dark, bright)| {
-                dark.clone().any(|moment| gauge.is_black(&moment.look))
-                    && gauge.is_black(ramp_end(look, dark, -1.0, gauge))
-                    && look.brightness < FADED * ramp_end(look, bright, 1.0, gauge).brightness
-            },
-        )
-    }
-}
-
-/// Follows one picture for as long as its brightness keeps changing with the given sign.
-fn ramp_end<'a>(
-    start: &'a Look,
-    side: impl Iterator<Item = &'a Moment>,
-    sign: f64,
-    gauge: Gauge,
-) -> &'a Look {
-    const LEAST_CHANGE: f64 = 0.01;
-    const MAX_PAUSE: usize = 2;
-    let (mut end, mut pause) = (start, 0);
-    for Moment { look, .. } in side {
-        if gauge.is_black(look) {
-            return look;
-        }
-        if pause > MAX_PAUSE || !is_dimmed_copy(end, look) {
-            break;
-        }
-        match sign * (look.brightness / end.brightness - 1.0) > LEAST_CHANGE {
-            true => (end, pause) = (look, 0),
-            false => pause += 1,
-        }
-    }
-    end
 }

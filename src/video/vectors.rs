@@ -35,7 +35,7 @@ impl Vectors {
             *mean += change * share;
             self.scatter += change * (*value - *mean);
         }
-        Ok(Look::new(values, 0.0))
+        Ok(Look::new(values))
     }
 
     /// The mean squared distance from the mean.

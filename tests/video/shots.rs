@@ -1,0 +1,137 @@
+//! Which frames are chosen.
+
+use repsel::run::Run;
+use repsel::video::{KeyframeOptions, keyframes};
+
+use crate::clips::{Clip, HEIGHT, WIDTH, black, once_each, picture};
+
+#[test]
+fn every_shot_has_one_keyframe_that_stands_for_it() {
+    let mut rng = fastrand::Rng::with_seed(0);
+    for first in (0..120).step_by(10) {
+        let lengths = [(); 8].map(|()| rng.choice([5, 5, 8, 20, 60]).unwrap());
+        let clip = Clip::of_shots(first, &lengths).with_noise(6);
+        let found = clip.keyframes(None);
+        assert_eq!(clip.shots_of(&found), once_each(first..first + 8), "{lengths:?}");
+        assert_eq!(found.span_lengths, lengths);
+    }
+}
+
+#[test]
+fn a_still_clip_has_one_keyframe() {
+    let flat = vec![128; HEIGHT * WIDTH * 3];
+    for still in [picture(0, 0.0), flat, black()] {
+        for (length, noise) in [(1, 0), (2, 0), (200, 0), (3, 10), (200, 2), (200, 16)] {
+            let mut clip = Clip::default();
+            clip.hold(&still, length, Some(0));
+            assert_eq!(clip.with_noise(noise).keyframes(None).counts, [length], "noise {noise}");
+        }
+    }
+}
+
+#[test]
+fn no_keyframe_is_black_or_faded() {
+    for fade in [0, 3, 12, 50] {
+        let mut clip = Clip::default();
+        for (shot, length) in [30, 5, 40].into_iter().enumerate() {
+            clip.hold(&black(), 40, None);
+            clip.blend_to(&picture(shot, 0.0), fade, Some(shot));
+            clip.pan(shot, length, 0.002);
+            clip.blend_to(&black(), fade, None);
+        }
+        clip.hold(&black(), 3, None);
+        let clip = clip.with_noise(3);
+        assert_eq!(clip.shots_of(&clip.keyframes(None)), once_each(0..3), "fade {fade}");
+        assert!(!clip.shots_of(&clip.keyframes(Some(30))).contains(&None), "fade {fade}");
+    }
+}
+
+#[test]
+fn a_dissolve_parts_two_shots_and_has_no_keyframe() {
+    for length in [4, 12, 30] {
+        let mut clip = Clip::of_shots(0, &[30]);
+        for shot in 1..6 {
+            clip.blend_to(&picture(shot, 0.0), length, Some(shot));
+            clip.pan(shot, if shot == 3 { 5 } else { 30 }, 0.002);
+        }
+        assert_eq!(clip.shots_of(&clip.keyframes(None)), once_each(0..6), "length {length}");
+    }
+}
+
+#[test]
+fn flat_colours_are_shots() {
+    let colours = [[0; 3], [60; 3], [120; 3], [180; 3], [255; 3], [0, 0, 128], [200, 0, 0]];
+    let mut clip = Clip::default();
+    for (shot, colour) in colours.iter().enumerate() {
+        clip.hold(&colour.repeat(HEIGHT * WIDTH), 6, Some(shot));
+    }
+    assert_eq!(clip.shots_of(&clip.keyframes(None)), once_each(1..7));
+}
+
+#[test]
+fn slides_that_share_a_background_are_told_apart() {
+    let mut clip = Clip::default();
+    for slide in 0..5 {
+        let mut pixels = picture(0, 0.0);
+        pixels[(4 * slide * WIDTH + 4) * 3..][..40].fill(255);
+        clip.hold(&pixels, 25, Some(slide));
+    }
+    let clip = clip.with_noise(3);
+    assert_eq!(clip.shots_of(&clip.keyframes(None)), once_each(0..5));
+}
+
+#[test]
+fn a_shot_that_returns_keeps_its_one_keyframe() {
+    let mut clip = Clip::default();
+    [0, 1, 0, 1, 2, 0].into_iter().for_each(|shot| clip.pan(shot, 20, 0.002));
+    let found = clip.with_noise(4).keyframes(None);
+    let mut counts = found.counts;
+    counts.sort_unstable();
+    assert_eq!(counts, [20, 40, 60]);
+}
+
+#[test]
+fn held_frames_are_not_cuts() {
+    let mut clip = Clip::default();
+    (0..12).for_each(|time| clip.hold(&picture(3, time as f64 * 0.02), 6, Some(3)));
+    assert!(clip.keyframes(None).indices.len() <= 2);
+}
+
+#[test]
+fn unrelated_pictures_are_all_keyframes() {
+    let clip = Clip::of_shots(0, &[1; 12]);
+    assert_eq!(clip.shots_of(&clip.keyframes(None)), once_each(0..12));
+}
+
+#[test]
+fn a_long_pan_has_several_keyframes_and_more_at_a_smaller_radius() {
+    let mut clip = Clip::default();
+    clip.pan(0, 300, 0.01);
+    let count = |radius: f64| {
+        let options = KeyframeOptions { radius, ..KeyframeOptions::default() };
+        keyframes(&clip.frames(), None, None, &options, &Run::new()).unwrap().indices.len()
+    };
+    let counts = [4.0, 1.0, 0.5].map(count);
+    assert!(counts[0] == 1 && counts[1] > 1 && counts[2] > counts[1], "{counts:?}");
+}
+
+#[test]
+fn any_k_is_met_exactly_and_black_comes_last() {
+    let mut clip = Clip::default();
+    clip.hold(&black(), 4, None);
+    clip.hold(&picture(0, 0.0), 10, Some(0));
+    clip.pan(1, 5, 0.002);
+    clip.pan(2, 25, 0.03);
+    let mut fewer = Vec::new();
+    for k in 1..=44 {
+        let found = clip.keyframes(Some(k));
+        let mut shots = clip.shots_of(&found);
+        assert_eq!(shots.len(), k);
+        assert_eq!(shots.iter().filter(|shot| shot.is_none()).count(), k.saturating_sub(40));
+        shots.retain(Option::is_some);
+        shots.dedup();
+        assert_eq!(shots.len(), k.min(3), "no shot has two before each has one");
+        assert!(k > 8 || fewer.iter().all(|index| found.indices.contains(index)));
+        fewer = found.indices;
+    }
+}
