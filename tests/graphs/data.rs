@@ -1,5 +1,6 @@
 //! Seeded data, and the plain definitions that the searches must agree with.
 
+use repsel::data::simd::squared_distance;
 use repsel::data::{Matrix, Samples};
 use repsel::graph::{Graph, GraphOptions, WeightGraphs, weight_graphs};
 use repsel::run::Run;
@@ -73,7 +74,7 @@ impl Data {
     }
 
     pub fn distance(&self, a: usize, b: usize) -> f64 {
-        self.row(a).iter().zip(self.row(b)).map(|(a, b)| (a - b) * (a - b)).sum()
+        squared_distance(self.row(a), self.row(b))
     }
 
     pub fn median(&self) -> f64 {

@@ -81,6 +81,28 @@ fn many_samples_with_few_features() {
     assert_exact(&Data::integers(4200, 2, 40, 10), &options);
 }
 
+/// Above 4,096 samples with 128 features or more, principal axes rule pairs out.
+#[test]
+fn many_samples_near_a_subspace() {
+    let options = GraphOptions { bandwidth: Some(1.0), ..counts(2, 3) };
+    let bulk = Data::low_rank(3900, 129, 6, 13);
+    let near_copies = Data::low_rank(1, 129, 6, 13).repeated(200, 1e-7);
+    let data = bulk.then(&near_copies).then(&Data::uniform(20, 129, 14));
+    assert_exact(&data, &options);
+    let both = data.graphs(&options);
+    let [near, far] = [counts(2, 0), counts(0, 3)]
+        .map(|counts| data.graphs(&GraphOptions { bandwidth: Some(1.0), ..counts }));
+    assert!(near.similarity == both.similarity && far.dissimilarity == both.dissimilarity);
+}
+
+#[test]
+fn samples_on_a_line_leave_most_axes_empty() {
+    let place = |i: usize| (i * i) as f64;
+    let data = Data::from_fn(5000, 128, |i, j| place(i) * (j % 3) as f64);
+    let found = nearest(&data.samples(), 1, Search::Exact, &Run::new()).unwrap();
+    assert!((1..5000).all(|i| found.of(i)[0].index == i - 1));
+}
+
 #[test]
 fn nearest_lists_every_sample_copies_included() {
     let copies = |dim, count| Data::uniform(30, dim, 11).repeated(count, 0.0);

@@ -1,7 +1,7 @@
 //! The nearest pick of every sample.
 
 use super::codes::Frame;
-use super::{Copies, LANES, Panel, Ranking, Shortlists, Side, TILE_ROWS, fingerprint, measure};
+use super::{Copies, LANES, Ranking, Shortlists, Side, fingerprint, measure};
 use crate::data::simd::vectorized;
 use crate::data::{Matrix, Samples};
 use crate::run::{Result, Run, memory};
@@ -31,7 +31,6 @@ pub fn assign(samples: &Samples, picks: &[usize], run: &Run) -> Result<(Vec<usiz
     let work = (dim + 16) * (order.len() + OVERHEAD_PICKS);
     let size = (TASK_WORK / work + 1).next_multiple_of(LANES);
     let tasks = positions.chunks_mut(size).zip(distances.chunks_mut(size)).enumerate();
-    let lanes: [u32; LANES] = std::array::from_fn(|lane| lane as u32);
     let scratch = || (Vec::new(), Vec::new(), Ranking::new(Side::Nearest, 1));
     run.for_each_with(tasks, scratch, |(rows, space, ranking), (task, (positions, distances))| {
         let strips = positions.chunks_mut(LANES).zip(distances.chunks_mut(LANES));
@@ -39,13 +38,7 @@ pub fn assign(samples: &Samples, picks: &[usize], run: &Run) -> Result<(Vec<usiz
             rows.resize(positions.len() * dim, 0.0);
             samples.matrix().read_rows(&Vec::from_iter(start..start + positions.len()), rows);
             let codes = frame.encode(rows)?;
-            let lists = Shortlists::new(&codes, Side::Nearest, 1, tolerance.or(codes.tolerance()))?;
-            let panel = Panel::new(&codes, &lanes[..positions.len()]);
-            for part in order.chunks(TILE_ROWS) {
-                let tile = panel.tile(&target_codes, part, space);
-                lists.tighten(&tile);
-                lists.screen(&tile, false);
-            }
+            let lists = Shortlists::nearest(&codes, &target_codes, &order, 1, tolerance, space)?;
             for (lane, row) in rows.chunks(dim).enumerate() {
                 let mut confirm = |pick: u32| {
                     let target = &targets[pick as usize * dim..][..dim];

@@ -133,6 +133,37 @@ impl Codes {
         Ok((codes, prints))
     }
 
+    /// Rounds points that are in the units of [`Self::decode`].
+    pub(crate) fn of_points<'a>(
+        points: impl ExactSizeIterator<Item = &'a [f32]>,
+        dim: usize,
+    ) -> Result<Self> {
+        let mut codes = Self::zeros(points.len(), dim)?;
+        let slots = codes.pairs.chunks_mut(codes.width).zip(&mut codes.headers);
+        points.zip(slots).for_each(|(point, (pairs, header))| *header = round(point, pairs));
+        Ok(codes)
+    }
+
+    /// A copy of some of the samples.
+    pub(crate) fn subset(&self, members: &[u32]) -> Result<Self> {
+        let mut codes = Self::zeros(members.len(), self.dim())?;
+        let slots = codes.pairs.chunks_mut(codes.width).zip(&mut codes.headers);
+        for (&member, (pairs, header)) in members.iter().zip(slots) {
+            pairs.copy_from_slice(self.of(member));
+            *header = self.headers[member as usize];
+        }
+        Ok(codes)
+    }
+
+    /// Writes a rounded sample, as measured from the origin.
+    pub(crate) fn decode(&self, sample: u32, point: &mut [f32]) {
+        let (codes, step) = (self.of(sample).as_flattened(), self.headers[sample as usize].step);
+        vectorized(
+            #[inline(always)]
+            || point.iter_mut().zip(codes).for_each(|(out, &code)| *out = step * f32::from(code)),
+        );
+    }
+
     /// The number of samples.
     pub(crate) fn count(&self) -> usize {
         self.headers.len()
@@ -215,7 +246,7 @@ fn round(point: &[f32], pairs: &mut [Pair]) -> Header {
 /// |D − r²| ≤ `arithmetic` · (a² + b²), where |r − d| ≤ `share` · (a + b) + `floor` / 2.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tolerance {
-    share: f32,
+    pub(super) share: f32,
     arithmetic: f32,
     floor: f32,
 }

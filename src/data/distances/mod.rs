@@ -14,6 +14,7 @@ mod products;
 mod ranking;
 mod ruler;
 mod shortlists;
+mod sketch;
 mod tiles;
 
 pub use assign::assign;
@@ -26,4 +27,5 @@ pub(crate) use products::LANES;
 pub(crate) use ranking::{Ranking, Side, keep_least};
 pub(crate) use ruler::{Ruler, measure, measure_pairs};
 pub(crate) use shortlists::Shortlists;
-pub(crate) use tiles::{Panel, TILE_ROWS, Tile};
+pub(crate) use sketch::Sketch;
+pub(crate) use tiles::{Panel, TILE_ROWS, Tile, TileSpace};

@@ -63,16 +63,22 @@ impl Products<'_> {
     ) where
         [V; PARTS]: Pod,
     {
-        let width = self.panel.len();
+        let (width, count) = (self.panel.len(), self.rows.len());
         for (span, lines) in self.panel.chunks(SPAN).enumerate() {
-            for (group, out) in self.rows.chunks(ROWS).zip(out.chunks_mut(ROWS)) {
-                let mut rows = [&self.codes[..0]; ROWS];
+            for (first, out) in (0..count).step_by(ROWS).zip(out.chunks_mut(ROWS)) {
+                // After the last rows of one span come the first of the next.
+                let (next, next_span) =
+                    if first + ROWS < count { (first + ROWS, span) } else { (0, span + 1) };
+                let (mut rows, mut ahead) = ([&self.codes[..0]; ROWS], [0; ROWS]);
                 for row in 0..ROWS {
-                    let start = group[row.min(group.len() - 1)] as usize * width + span * SPAN;
-                    rows[row] = &self.codes[start..][..lines.len()];
+                    let [now, later] = [first, next].map(|at| self.rows[(at + row).min(count - 1)]);
+                    rows[row] = &self.codes[now as usize * width + span * SPAN..][..lines.len()];
+                    ahead[row] = later as usize * width + next_span * SPAN;
                 }
                 let mut sums = [[V::zeroed(); PARTS]; ROWS];
                 for at in 0..lines.len() {
+                    // Each step asks for a part of the rows to come, which lie far apart.
+                    prefetch(self.codes.as_ptr().wrapping_add(ahead[at % ROWS] + at));
                     let lanes: [V; PARTS] = cast(lines[at].0);
                     for row in 0..ROWS {
                         for part in 0..PARTS {
@@ -92,6 +98,15 @@ impl Products<'_> {
                 }
             }
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch(_address: *const Pair) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 processor has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
     }
 }
 

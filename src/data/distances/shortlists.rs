@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::codes::Tolerance;
 use super::products::{LANES, Line, line_by_line};
 use super::tiles::{any_lane, lanes_where};
-use super::{Codes, Side, Tile};
+use super::{Codes, Panel, Side, TILE_ROWS, Tile, TileSpace};
 use crate::data::simd::vectorized;
 use crate::run::{Result, memory};
 
@@ -43,6 +43,29 @@ impl<'a> Shortlists<'a> {
         let limits = (0..count).map(|_| AtomicU32::new(f32::INFINITY.to_bits())).collect();
         let lists = (0..count).map(|_| Mutex::default()).collect();
         Ok(Self { side, wanted, owners, tolerance, limits, lists })
+    }
+
+    /// The lists of at most [`LANES`] owners among the `rows` of other codes in the same frame,
+    /// whose tolerance is given.
+    pub(crate) fn nearest(
+        owners: &'a Codes,
+        targets: &Codes,
+        rows: &[u32],
+        wanted: usize,
+        tolerance: Tolerance,
+        space: &mut TileSpace,
+    ) -> Result<Self> {
+        let lists = Self::new(owners, Side::Nearest, wanted, tolerance.or(owners.tolerance()))?;
+        let lanes: [u32; LANES] = std::array::from_fn(|lane| lane as u32);
+        let panel = Panel::new(owners, &lanes[..owners.count()]);
+        for (step, rows) in rows.chunks(TILE_ROWS).enumerate() {
+            let tile = panel.tile(targets, rows, space);
+            if step == 0 {
+                lists.tighten(&tile);
+            }
+            lists.screen(&tile, false);
+        }
+        Ok(lists)
     }
 
     /// The greatest key that a sample's list still takes.
@@ -153,7 +176,7 @@ impl<'a> Shortlists<'a> {
         }
         list.insert(place, entry);
         list.truncate(self.wanted + SPARE_ROOM);
-        if let Some(last) = list.get(self.wanted - 1) {
+        if let Some(last) = list.get(self.wanted - 1).filter(|_| place < self.wanted) {
             limit = limit.min(self.limit_behind(owner, last.0));
         }
         while list.pop_if(|last| last.0 > limit).is_some() {}

@@ -7,13 +7,16 @@ use crate::data::simd::vectorized;
 /// The most rows that a tile should have: it then stays in cache while it is screened.
 pub(crate) const TILE_ROWS: usize = 256;
 
+/// Memory that one tile after another can use.
+pub(crate) type TileSpace = Vec<Line<f32>>;
+
 /// Up to [`LANES`] samples, interleaved so that one instruction reaches many.
 pub(crate) struct Panel<'a> {
     pub(crate) members: &'a [u32],
     lines: Vec<Line<Pair>>,
     double_steps: Line<f32>,
     /// NaN in a lane with no sample, which makes its distances fail every comparison.
-    pub(super) squared_norms: Line<f32>,
+    squared_norms: Line<f32>,
 }
 
 impl<'a> Panel<'a> {
@@ -40,7 +43,7 @@ impl<'a> Panel<'a> {
         &'t self,
         codes: &Codes,
         rows: &'t [u32],
-        space: &'t mut Vec<Line<f32>>,
+        space: &'t mut TileSpace,
     ) -> Tile<'t> {
         if space.len() < rows.len() {
             space.resize(rows.len(), Line::default());
@@ -65,7 +68,7 @@ impl<'a> Panel<'a> {
     }
 
     /// The distances within the panel, each pair once.
-    pub(crate) fn own_tile<'t>(&'t self, codes: &Codes, space: &'t mut Vec<Line<f32>>) -> Tile<'t> {
+    pub(crate) fn own_tile<'t>(&'t self, codes: &Codes, space: &'t mut TileSpace) -> Tile<'t> {
         let tile = self.tile(codes, self.members, space);
         for (row, line) in tile.lines.iter_mut().enumerate() {
             line.0[..=row].fill(f32::NAN);

@@ -1,25 +1,31 @@
 //! The search for nearest and farthest neighbours.
 //!
-//! With few features a `tree` finds them. Otherwise a `sweep` screens every pair, and `confirm`
-//! settles what it leaves in doubt.
+//! With few features a `tree` finds them. Otherwise a `sweep` screens every pair or, in the
+//! approximate search, those that `cells` picks. Then `confirm` settles what is left in doubt.
 
+mod cells;
 mod choices;
 mod confirm;
+mod order;
 mod sweep;
 mod tree;
 
 use choices::Choices;
+use confirm::Confirm;
 use sweep::Sweep;
 use tree::Tree;
 
 use crate::data::Samples;
 use crate::data::distances::{
-    Bracket, Codes, Copies, MAX_EXACT_MEDIAN, Shortlists, Side, median_squared_distance,
+    Bracket, Codes, Copies, MAX_EXACT_MEDIAN, Shortlists, Side, Sketch, TILE_ROWS,
+    median_squared_distance,
 };
 use crate::run::{Error, ErrorKind, Result, Run, choice};
 
 /// A tree prunes well with at most this many features.
 const MAX_TREE_FEATURES: usize = 4;
+/// `Auto` is exact up to this many samples, surplus copies aside.
+const MAX_EXACT: usize = 100_000;
 
 choice! {
     /// How neighbours are found.
@@ -100,23 +106,41 @@ fn search_codes(
     found: &mut Found,
     run: &Run,
 ) -> Result<(Copies, Option<f64>)> {
-    let _ = request.method;
     let (codes, prints) = Codes::new(samples, run)?;
-    let copies = Copies::find(samples, &prints, found.useful_copies(), run)?;
+    let most = found.useful_copies();
+    let copies = Copies::find(samples, &prints, most, run)?;
+    let count = copies.kept.len();
+    found.approximate = match request.method {
+        Search::Auto => count > MAX_EXACT && cells::saves_work(count, most),
+        Search::Exact => false,
+        Search::Approximate => cells::saves_work(count, most),
+    };
     let tolerance = codes.tolerance();
     let sides = found.wanted().map(|side| Shortlists::new(&codes, side.side, side.each, tolerance));
     let sides = sides.collect::<Result<Vec<_>>>()?;
-    let sees_every_pair = copies.surplus.is_empty() && samples.count() <= MAX_EXACT_MEDIAN;
+    let sees_every_pair = copies.surplus.is_empty() && count <= MAX_EXACT_MEDIAN;
     let bracket = (request.median && sees_every_pair).then(|| Bracket::new(&codes));
 
-    // In a random order the best so far seldom changes, even if the samples are sorted.
     let mut order = copies.kept.clone();
-    fastrand::Rng::with_seed(0).shuffle(&mut order);
-    Sweep { codes: &codes, sides: &sides, bracket: bracket.as_ref() }.within(&order, run)?;
+    order::shuffle(&mut order);
+    if found.approximate {
+        cells::search(&codes, &sides, &mut order, run)?;
+    } else {
+        let sketch =
+            if count > MAX_EXACT_MEDIAN { Sketch::new(&codes, &order, run)? } else { None };
+        if let Some(sketch) = &sketch {
+            order::outermost_first(&sketch.codes, &mut order, TILE_ROWS, run)?;
+            order::gather(&sketch.codes, &mut order[TILE_ROWS..], run)?;
+        }
+        let (bracket, sketch) = (bracket.as_ref(), sketch.as_ref());
+        Sweep { codes: &codes, sides: &sides, bracket, sketch, reports: true }
+            .within(&order, count, run)?;
+    }
 
+    let confirm = Confirm { samples, mutual_only: request.mutual_only, exact: !found.approximate };
     for (lists, choices) in sides.iter().zip(found.wanted()) {
-        let crowded = confirm::shortlisted(samples, lists, request.mutual_only, choices, run)?;
-        confirm::crowded(samples, &codes, lists, &crowded, &copies.kept, choices, run)?;
+        let crowded = confirm.shortlisted(lists, choices, run)?;
+        confirm.crowded(&codes, lists, &crowded, &copies.kept, choices, run)?;
     }
     let median = bracket.map(|bracket| bracket.median(samples, run)).transpose()?;
     Ok((copies, median))
