@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use fastrand::Rng;
-use repsel::prox::tv::{WarmStart, Workspace};
+use repsel::prox::tv::{TvPlan, WarmStart, Workspace};
 use repsel::run::{ErrorKind, Run};
 
 use crate::problems::{Pairs, Problem, chain, grid, scattered, star, tree};
@@ -71,4 +71,12 @@ fn a_cancelled_call_does_not_spoil_the_next() {
         assert_eq!(solve(&cancelling).unwrap_err().kind(), ErrorKind::Cancelled);
         assert!(problem.violation(&solve(&Run::new()).unwrap()) < 1e-8);
     }
+}
+
+#[test]
+fn planning_can_be_cancelled() {
+    let problem = wave(grid(40_000, 200), 40_000, 1.0, 0.1);
+    let cancelling = Run::new().with_progress(|_| ControlFlow::Break(()));
+    let error = TvPlan::prepare(&problem.graph, None, &cancelling).err().unwrap();
+    assert_eq!(error.kind(), ErrorKind::Cancelled);
 }

@@ -87,6 +87,49 @@ fn a_warm_start_changes_nothing() {
 }
 
 #[test]
+fn stopping_short_never_understates_the_norm() {
+    let (mut workspace, mut stopped_short) = (Workspace::default(), 0);
+    for seed in 0..1000 {
+        let problem = Problem::random(seed);
+        let mass = |node: usize| problem.masses.as_ref().map_or(1.0, |masses| masses[node]);
+        let dot = |a: &[f64], b: &[f64]| (0..a.len()).map(|i| mass(i) * a[i] * b[i]).sum::<f64>();
+        let (z, exact) = (&problem.z, problem.solve(&Run::new()));
+        let (most, least) = (dot(z, z), dot(&exact, &exact));
+        for share in [-0.1, 0.01, 0.5] {
+            let (goal, mut q) = (least + share * (most - least), z.clone());
+            let is_short = |q: &[f64]| dot(q, q) < goal - 1e-9 * most;
+            let (plan, run) = (problem.plan(), Run::new());
+            plan.apply_until(&mut q, problem.weight, is_short, &mut workspace, &run).unwrap();
+            assert!(q == exact || is_short(&q), "seed {seed}");
+            // The prox is the point nearest to 0 of the convex set that the flows can reach.
+            assert!(dot(&q, &exact) >= least - 1e-10 * most, "seed {seed}");
+            stopped_short += usize::from(q != exact);
+        }
+    }
+    assert!(stopped_short > 100);
+}
+
+#[test]
+fn many_short_chains_and_cycles_do_not_disturb_each_other() {
+    for seed in 0..300 {
+        let rng = &mut Rng::with_seed(seed);
+        let (mut pairs, mut nodes) = (Vec::new(), 0);
+        for _ in 0..60 {
+            let size = magnitude(0.0, 1.3, rng) as usize;
+            let closing = (seed % 3 > 0 && rng.bool()).then_some((0, size - 1));
+            let walk = problems::chain(size).into_iter().chain(closing);
+            pairs.extend(walk.map(|(i, j)| (nodes + i, nodes + j)));
+            nodes += size;
+        }
+        let z = (0..nodes).map(|_| rng.i32(-3..=3) as f64).collect();
+        let mut problem = Problem::new(pairs, z, 0.5, || rng.usize(1..4) as f64);
+        problem.masses = rng.bool().then(|| (0..nodes).map(|_| rng.usize(1..4) as f64).collect());
+        let violation = problem.violation(&problem.solve(&Run::new()));
+        assert!(violation < 1e-10, "seed {seed}: {violation}");
+    }
+}
+
+#[test]
 fn a_long_run_of_warm_starts_does_not_drift() {
     let rng = &mut Rng::with_seed(1);
     let z = (0..100).map(|_| 1e3 + rng.f64()).collect();

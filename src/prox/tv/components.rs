@@ -28,7 +28,9 @@ impl Components {
             for span in spans {
                 match span.len() < MAX_CHAIN {
                     true => short.push(graph.edges()[span].to_vec()),
-                    false => found.chains.push(Chain::consecutive(graph.shared_edges(), span, masses)),
+                    false => {
+                        found.chains.push(Chain::consecutive(graph.shared_edges(), span, masses))
+                    }
                 }
             }
         } else {
@@ -103,7 +105,7 @@ fn split(graph: &Graph, run: &Run) -> Result<Vec<(Vec<u32>, Vec<Edge>)>> {
     sets.reset(graph.nodes());
     let mut linked = vec![false; graph.nodes()];
     for (step, edge) in graph.edges().iter().enumerate() {
-check_at(step, run)?;
+        check_at(step, run)?;
         let (a, b) = (sets.find(edge.from), sets.find(edge.to));
         sets.join(a, b);
         (linked[edge.from as usize], linked[edge.to as usize]) = (true, true);
@@ -123,10 +125,9 @@ check_at(step, run)?;
         members.push(node as u32);
     }
     for (step, edge) in graph.edges().iter().enumerate() {
-check_at(step, run)?;
+        check_at(step, run)?;
         let ((component, from), (_, to)) = (homes[edge.from as usize], homes[edge.to as usize]);
         components[component as usize].1.push(Edge { from, to, weight: edge.weight });
     }
     Ok(components)
 }
-

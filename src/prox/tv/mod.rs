@@ -113,4 +113,3 @@ fn largest_size(values: impl Iterator<Item = f64>) -> f64 {
     // Sizes order as their bits do, and a maximum of integers vectorises.
     f64::from_bits(values.map(|value| value.abs().to_bits()).fold(0, u64::max))
 }
-

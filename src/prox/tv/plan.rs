@@ -14,6 +14,8 @@ const MAX_EDGES: usize = i32::MAX as usize - 1;
 /// Bytes that a plan and one workspace take at most.
 const BYTES_A_NODE: usize = 160;
 const BYTES_AN_EDGE: usize = 80;
+/// The sweeps of each try that [`TvPlan::apply_until`] makes before the exact prox.
+const ROUGH_SWEEPS: [usize; 2] = [3, 12];
 
 /// A graph prepared for the total-variation prox. One plan serves any number of threads.
 pub struct TvPlan {
@@ -24,6 +26,7 @@ pub struct TvPlan {
 /// Scratch space for [`TvPlan::apply`]. Keep one a thread, and calls soon stop allocating.
 #[derive(Default)]
 pub struct Workspace {
+    original: Vec<f64>,
     tree_flows: Vec<f64>,
     small: Box<PackSolver>,
     chain: ChainSolver,
@@ -36,6 +39,14 @@ pub struct Workspace {
 #[derive(Clone, Default)]
 pub struct WarmStart {
     networks: Vec<Solution>,
+}
+
+/// How to solve the components that need flows.
+enum Effort<'a> {
+    Cold,
+    Warm(&'a mut [Solution]),
+    /// Not exactly, but by this many sweeps of relaxation.
+    Sweeps(usize),
 }
 
 impl TvPlan {
@@ -66,7 +77,7 @@ impl TvPlan {
         workspace: &mut Workspace,
         run: &Run,
     ) -> Result<()> {
-        self.solve(values, weight, None, workspace, run)
+        self.solve(values, weight, Effort::Cold, workspace, run)
     }
 
     /// Like [`TvPlan::apply`] and as exact, but quicker when the last call with this `warm` had
@@ -80,7 +91,35 @@ impl TvPlan {
         run: &Run,
     ) -> Result<()> {
         let starts = room(&mut warm.networks, self.components.networks.len());
-        self.solve(values, weight, Some(starts), workspace, run)
+        self.solve(values, weight, Effort::Warm(starts), workspace, run)
+    }
+
+    /// Like [`TvPlan::apply`], but may stop short once `is_short` accepts the values. They are then
+    /// z less some flows within the capacities, and so no shorter than the prox, in the norm that
+    /// the masses weigh. That proves a prox short at a fraction of its cost.
+    pub fn apply_until(
+        &self,
+        values: &mut [f64],
+        weight: f64,
+        is_short: impl Fn(&[f64]) -> bool,
+        workspace: &mut Workspace,
+        run: &Run,
+    ) -> Result<()> {
+        if is_short(values) {
+            return Ok(());
+        }
+        if !self.components.networks.is_empty() {
+            workspace.original.clear();
+            workspace.original.extend_from_slice(values);
+            for sweeps in ROUGH_SWEEPS {
+                self.solve(values, weight, Effort::Sweeps(sweeps), workspace, run)?;
+                if is_short(values) {
+                    return Ok(());
+                }
+                values.copy_from_slice(&workspace.original);
+            }
+        }
+        self.apply(values, weight, workspace, run)
     }
 
     pub(super) fn check_input(&self, length: usize, weight: f64) -> Result<()> {
@@ -101,7 +140,7 @@ impl TvPlan {
         &self,
         values: &mut [f64],
         weight: f64,
-        mut starts: Option<&mut [Solution]>,
+        mut effort: Effort,
         workspace: &mut Workspace,
         run: &Run,
     ) -> Result<()> {
@@ -128,7 +167,14 @@ impl TvPlan {
         for (position, (network, tree)) in networks.iter().enumerate() {
             pace.spend(network.edges.len())?;
             workspace.cold.forget();
-            let start = starts.as_mut().map_or(&mut workspace.cold, |starts| &mut starts[position]);
+            let start = match &mut effort {
+                Effort::Cold => &mut workspace.cold,
+                Effort::Warm(starts) => &mut starts[position],
+                Effort::Sweeps(sweeps) => {
+                    workspace.network.approach(network, values, weight, *sweeps, run)?;
+                    continue;
+                }
+            };
             let flows = room(&mut workspace.tree_flows, tree.size());
             if start.is_split(network) || !tree.fuse(values, weight, flows) {
                 workspace.network.solve(network, values, weight, start, run)?;

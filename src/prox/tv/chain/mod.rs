@@ -26,7 +26,8 @@ pub(super) struct Chain {
 
 impl Chain {
     pub(super) fn consecutive(edges: Arc<Vec<Edge>>, span: Range<usize>, masses: Masses) -> Self {
-        let (masses, total_mass) = masses.gather(edges[span.start].from..edges[span.end - 1].to + 1);
+        let (masses, total_mass) =
+            masses.gather(edges[span.start].from..edges[span.end - 1].to + 1);
         Self { edges, span, nodes: Vec::new(), masses, total_mass }
     }
 
@@ -59,13 +60,20 @@ impl ChainSolver {
         let edges = &chain.edges[chain.span.clone()];
         let mut solve = |values: &mut [f64]| {
             let scales = Scales::new(weight, largest_in(values), chain.total_mass);
-            Scan { edges, masses: Masses(&chain.masses), scales }.solve(values, &mut self.knots, run)
+            Scan { edges, masses: Masses(&chain.masses), scales }.solve(
+                values,
+                &mut self.knots,
+                run,
+            )
         };
         if chain.nodes.is_empty() {
             return solve(&mut values[edges[0].from as usize..][..chain.size()]);
         }
         let gathered = room(&mut self.gathered, chain.size());
-        gathered.iter_mut().zip(&chain.nodes).for_each(|(slot, &node)| *slot = values[node as usize]);
+        gathered
+            .iter_mut()
+            .zip(&chain.nodes)
+            .for_each(|(slot, &node)| *slot = values[node as usize]);
         solve(gathered)?;
         gathered.iter().zip(&chain.nodes).for_each(|(slot, &node)| values[node as usize] = *slot);
         Ok(())

@@ -22,7 +22,7 @@ use super::{RESOLUTION, check_if_large, largest_size, room};
 use crate::run::{Result, Run};
 use merge::{Border, Merger};
 use split::Splitter;
-use state::{Link, Node, State};
+use state::{Link, Node, Real, State};
 
 /// After this many rounds the component is solved as one group, which needs no further round.
 const MAX_ROUNDS: usize = 40;
@@ -31,6 +31,7 @@ const MAX_ROUNDS: usize = 40;
 pub(super) struct FlowSolver {
     nodes: Vec<Node>,
     rounds: Rounds,
+    rough_flows: Vec<Real>,
 }
 
 impl FlowSolver {
@@ -50,7 +51,11 @@ impl FlowSolver {
         let warm = solution.start(network, weight, largest);
         if !warm {
             nodes.iter().zip(z.clone()).for_each(|(node, z)| node.level.set(z));
-            relax::relax(State { network, nodes, flows: &solution.flows, weight, noise }, run)?;
+            relax::relax(
+                State { network, nodes, flows: &solution.flows, weight, noise },
+                None,
+                run,
+            )?;
             solution.sum_outflows(network);
         }
         let Solution { flows, outflows, links, borders, .. } = solution;
@@ -66,6 +71,25 @@ impl FlowSolver {
             *value = node.level.get();
         }
         solution.finish(network);
+        Ok(())
+    }
+
+    /// Moves the network's values towards their prox, by flows within the capacities.
+    pub(super) fn approach(
+        &mut self,
+        network: &Network,
+        values: &mut [f64],
+        weight: f64,
+        sweeps: usize,
+        run: &Run,
+    ) -> Result<()> {
+        let nodes = &*room(&mut self.nodes, network.members.len());
+        let members = nodes.iter().zip(&network.members);
+        members.clone().for_each(|(node, &member)| node.level.set(values[member as usize]));
+        let flows = &*room(&mut self.rough_flows, network.edges.len());
+        flows.iter().for_each(|flow| flow.set(0.0));
+        relax::relax(State { network, nodes, flows, weight, noise: 0.0 }, Some(sweeps), run)?;
+        members.for_each(|(node, &member)| values[member as usize] = node.level.get());
         Ok(())
     }
 }

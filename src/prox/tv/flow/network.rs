@@ -31,7 +31,12 @@ pub struct Network {
 
 impl Network {
     /// `edges` join positions in `members`; `masses` are those of the whole graph.
-    pub(in crate::prox::tv) fn new(members: Vec<u32>, edges: Vec<Edge>, masses: Masses, run: &Run) -> Result<Self> {
+    pub(in crate::prox::tv) fn new(
+        members: Vec<u32>,
+        edges: Vec<Edge>,
+        masses: Masses,
+        run: &Run,
+    ) -> Result<Self> {
         static MADE: AtomicU64 = AtomicU64::new(1);
         let mut first_arcs = vec![0; members.len() + 1];
         for (step, edge) in edges.iter().enumerate() {

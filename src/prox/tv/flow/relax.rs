@@ -18,11 +18,12 @@ const MAX_SWEEPS: usize = 120;
 /// edges in turn.
 const LANES: usize = 4;
 
-/// Evens out the levels across each edge in turn, as far as its capacity allows.
-pub fn relax(state: State, run: &Run) -> Result<()> {
+/// Evens out the levels across each edge in turn, as far as its capacity allows. Unless told how
+/// many sweeps to make, it makes as many as pay before an exact solve.
+pub fn relax(state: State, sweeps: Option<usize>, run: &Run) -> Result<()> {
     match state.network.masses.as_slice() {
-        [] => Sweeper::new(state, |_| 1.0).relax(run),
-        masses => Sweeper::new(state, |node| 1.0 / masses[node as usize]).relax(run),
+        [] => Sweeper::new(state, |_| 1.0).relax(sweeps, run),
+        masses => Sweeper::new(state, |node| 1.0 / masses[node as usize]).relax(sweeps, run),
     }
 }
 
@@ -36,13 +37,16 @@ struct Sweeper<'a, Give> {
 
 impl<'a, Give: Fn(u32) -> f64 + Sync> Sweeper<'a, Give> {
     fn new(state: State<'a>, give: Give) -> Self {
-        let edges = state.network.edges.iter().zip(0..);
-        let seams =
-            edges.filter_map(|(edge, position)| is_seam(edge).then_some(position)).collect();
+        let edges = if state.nodes.len() > BATCH { &state.network.edges[..] } else { &[] };
+        let seams = edges.iter().zip(0..).filter(|(edge, _)| is_seam(edge));
+        let seams = seams.map(|(_, position)| position).collect();
         Self { state, give, seams }
     }
 
-    fn relax(&self, run: &Run) -> Result<()> {
+    fn relax(&self, sweeps: Option<usize>, run: &Run) -> Result<()> {
+        if let Some(sweeps) = sweeps {
+            return self.sweep(sweeps, run);
+        }
         self.sweep(FIRST_SWEEPS, run)?;
         // The sweeps needed grow with the groups' width, which is about the ratio of slack edges
         // to full ones, and which the graph's depth limits.

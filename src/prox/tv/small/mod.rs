@@ -158,7 +158,8 @@ impl PackSolver {
                 path.solve(trial, &self.capacities, noise, &mut self.scratch);
                 let fall = (trial[0] - trial[last]) * direction;
                 for (position, level) in levels.iter_mut().enumerate() {
-                    *level = noise.if_below(fall, *trial.get(position).unwrap_or(&trial[0]), *level);
+                    *level =
+                        noise.if_below(fall, *trial.get(position).unwrap_or(&trial[0]), *level);
                 }
             }
         }

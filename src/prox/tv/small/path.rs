@@ -45,9 +45,11 @@ impl Path {
             let load = values[last];
             sums[last] = Lanes::default();
             sums[0] = sums[0] + load;
-            let (mut low, mut high) = ((sums[0] - onward) * shares[0], (sums[0] + onward) * shares[0]);
+            let (mut low, mut high) =
+                ((sums[0] - onward) * shares[0], (sums[0] + onward) * shares[0]);
             for first in 1..=last {
-                let (sum, share, inward) = (sums[first] + load, shares[first], capacities[first - 1]);
+                let (sum, share, inward) =
+                    (sums[first] + load, shares[first], capacities[first - 1]);
                 let (both, spare) = (onward + inward, onward - inward);
                 sums[first] = sum;
                 low = low.max((sum - both) * share).min((sum - spare) * share);
@@ -57,7 +59,8 @@ impl Path {
         }
         for node in (0..count - 1).rev() {
             let (next, low, high) = (values[node + 1], values[node], highs[node]);
-            values[node] = (high + noise).if_below(next, high, next.if_below(low - noise, low, next));
+            values[node] =
+                (high + noise).if_below(next, high, next.if_below(low - noise, low, next));
         }
     }
 }

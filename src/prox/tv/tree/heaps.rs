@@ -86,13 +86,7 @@ pub struct TreeSolver {
 }
 
 impl TreeSolver {
-    pub fn solve(
-        &mut self,
-        tree: &Tree,
-        values: &mut [f64],
-        weight: f64,
-        run: &Run,
-    ) -> Result<()> {
+    pub fn solve(&mut self, tree: &Tree, values: &mut [f64], weight: f64, run: &Run) -> Result<()> {
         let count = tree.nodes.len();
         let largest = largest_size(tree.nodes.iter().map(|&node| values[node as usize]));
         let scales = Scales::new(weight, largest, tree.total_mass);
@@ -104,7 +98,8 @@ impl TreeSolver {
         behind.fill(0.0);
         for (place, &node) in tree.nodes.iter().enumerate().rev() {
             check_at(place, run)?;
-            let (mass, capacity) = (Masses(&tree.masses).of(place), scales.capacity(tree.weights[place]));
+            let (mass, capacity) =
+                (Masses(&tree.masses).of(place), scales.capacity(tree.weights[place]));
             let (load, pull) = (mass * (values[node as usize] - origin), behind[place] - capacity);
             let (low, left_slope) = self.left.clip(place, (mass, pull + load), 1.0, bends);
             if place == 0 {
