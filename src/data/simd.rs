@@ -26,6 +26,8 @@ pub fn sum_pairs<T: Real>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> T {
                 lanes[lane] += term(a[lane], b[lane]);
             }
         }
+        // Seen together with the sums below, the loop above may be compiled two lanes at a time.
+        let mut lanes = std::hint::black_box(lanes);
         for width in [16, 8, 4, 2, 1] {
             for lane in 0..width {
                 lanes[lane] = lanes[lane] + lanes[lane + width];

@@ -9,13 +9,13 @@ pub(crate) fn fingerprint(row: &[f64]) -> u64 {
     vectorized(
         #[inline(always)]
         || {
-            let (mut sum, mut weight) = (0u64, 0x7f4a_7c15u32);
+            let (mut sum, mut weight) = (0u64, 0xbf58_476d_1ce4_e5b9u64);
             for value in row {
                 // Adding zero makes −0 into 0.
                 let bits = (value + 0.0).to_bits();
-                let folded = (bits ^ (bits >> 32)) as u32 ^ weight;
-                sum = sum.wrapping_add(u64::from(folded) * u64::from(weight));
-                weight = weight.wrapping_add(0x9e37_79ba);
+                let mixed = bits ^ weight;
+                sum = sum.wrapping_add((mixed >> 32) * (mixed & u64::from(u32::MAX)));
+                weight = weight.wrapping_add(0x9e37_79b9_7f4a_7c16);
             }
             sum
         },

@@ -82,14 +82,12 @@ impl<'a> Bracket<'a> {
 
     pub(crate) fn visit(&self, tile: &Tile) {
         let [low, high] = self.bounds;
-        let (mut below, mut inside) = ([0u32; LANES], Vec::with_capacity(4 * tile.rows.len()));
+        let (mut below, mut inside) = (0, Vec::with_capacity(4 * tile.rows.len()));
         vectorized(
             #[inline(always)]
             || {
                 for (Line(line), &row) in tile.lines.iter().zip(tile.rows) {
-                    for lane in 0..LANES {
-                        below[lane] += u32::from(line[lane] < low);
-                    }
+                    below += lanes_where(|lane| line[lane] < low).size();
                     for lane in lanes_where(|lane| (line[lane] >= low) & (line[lane] <= high)) {
                         let pair = row << 16 | tile.lanes[lane];
                         inside.push(u64::from(order_bits(line[lane])) << 32 | u64::from(pair));
@@ -98,7 +96,7 @@ impl<'a> Bracket<'a> {
             },
         );
         let mut tally = self.tally.lock().unwrap_or_else(PoisonError::into_inner);
-        tally.below += below.iter().sum::<u32>() as usize;
+        tally.below += below;
         tally.inside.append(&mut inside);
     }
 

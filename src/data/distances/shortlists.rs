@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::codes::Tolerance;
 use super::products::{LANES, Line, line_by_line};
-use super::tiles::{any_lane, lanes_where};
+use super::tiles::lanes_where;
 use super::{Codes, Panel, Side, TILE_ROWS, Tile, TileSpace};
 use crate::data::simd::vectorized;
 use crate::run::{Result, memory};
@@ -147,15 +147,13 @@ impl<'a> Shortlists<'a> {
                         let limit = if limits[lane] > row_limit { limits[lane] } else { row_limit };
                         sign * line[lane] <= limit
                     };
-                    if any_lane(passes) {
-                        for lane in lanes_where(passes) {
-                            let (owner, key) = (tile.lanes[lane], sign * line[lane]);
-                            if key <= limits[lane] {
-                                limits[lane] = self.offer(owner, (key, row));
-                            }
-                            if both_ways && key <= self.limit(row) {
-                                self.offer(row, (key, owner));
-                            }
+                    for lane in lanes_where(passes) {
+                        let (owner, key) = (tile.lanes[lane], sign * line[lane]);
+                        if key <= limits[lane] {
+                            limits[lane] = self.offer(owner, (key, row));
+                        }
+                        if both_ways && key <= self.limit(row) {
+                            self.offer(row, (key, owner));
                         }
                     }
                 }

@@ -6,7 +6,7 @@
 use faer::{Accum, Mat, MatMut, MatRef};
 
 use super::products::{Line, line_by_line};
-use super::tiles::any_lane;
+use super::tiles::lanes_where;
 use super::{Codes, LANES, Shortlists, Tile};
 use crate::data::dense;
 use crate::data::simd::{add_scaled, dot, scale, vectorized};
@@ -101,7 +101,9 @@ impl Sketch {
                         excess[lane] = if a < b { a } else { b };
                     }
                     survivors[end] = row;
-                    end += usize::from(any_lane(|lane| excess[lane] <= slacks[lane] * row_slack));
+                    end += usize::from(
+                        lanes_where(|lane| excess[lane] <= slacks[lane] * row_slack).size() > 0,
+                    );
                 }
                 survivors.truncate(end);
             },

@@ -84,28 +84,40 @@ pub(crate) struct Tile<'a> {
     pub(crate) lines: &'a mut [Line<f32>],
 }
 
-/// Whether `test` holds in any lane.
-#[inline(always)]
-pub(super) fn any_lane(test: impl Fn(usize) -> bool) -> bool {
-    let mut any = false;
-    for lane in 0..LANES {
-        any |= test(lane);
-    }
-    any
-}
-
 /// The lanes where `test` holds.
 #[inline(always)]
 pub(super) fn lanes_where(test: impl Fn(usize) -> bool) -> LaneSet {
-    let mut mask = 0;
+    let mut flags = [0u8; LANES];
     for lane in 0..LANES {
-        mask |= u32::from(test(lane)) << lane;
+        flags[lane] = if test(lane) { u8::MAX } else { 0 };
     }
-    LaneSet(mask)
+    LaneSet(top_bits(flags))
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn top_bits(flags: [u8; LANES]) -> u32 {
+    let [low, high] = pulp::cast::<_, [std::arch::x86_64::__m128i; 2]>(flags);
+    // SAFETY: every x86-64 processor has SSE2.
+    let bits = |half| unsafe { std::arch::x86_64::_mm_movemask_epi8(half) } as u32;
+    bits(high) << 16 | bits(low)
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+#[inline(always)]
+fn top_bits(flags: [u8; LANES]) -> u32 {
+    flags.iter().enumerate().fold(0, |bits, (lane, flag)| bits | u32::from(flag >> 7) << lane)
 }
 
 /// A bit for each lane.
 pub(super) struct LaneSet(u32);
+
+impl LaneSet {
+    #[inline(always)]
+    pub(super) fn size(self) -> usize {
+        self.0.count_ones() as usize
+    }
+}
 
 impl Iterator for LaneSet {
     type Item = usize;
