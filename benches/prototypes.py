@@ -43,10 +43,13 @@ def distance_matrix(X: Array) -> Array:
 def beside_fasterpam(name: str, X: Array, k: int) -> Row:
     ours: list[float] = []
     theirs: list[float] = []
+
+    def peer(threads: int) -> None:
+        theirs.append(kmedoids.fasterpam(distance_matrix(X), k, random_state=0, n_cpu=threads).loss)
+
     seconds = median_time(lambda: ours.append(repsel.prototypes(X, k).cost), budget=1.5)
-    peer_seconds = median_time(
-        lambda: theirs.append(kmedoids.fasterpam(distance_matrix(X), k, random_state=0).loss)
-    )
+    # Its threads meet at every candidate, so one can be quicker than all (-1).
+    peer_seconds = min(median_time(partial(peer, threads)) for threads in (1, -1))
     case = f"{name}, {X.shape[0]:,} x {X.shape[1]}, k = {k}"
     note = f"sum of distances {ours[0] / theirs[0] - 1:+.2%}"
     return Row("Prototypes", case, seconds, "FasterPAM", peer_seconds, note=note)
@@ -67,9 +70,9 @@ def growth() -> Iterator[Row]:
 
 def rows(data: Datasets) -> Iterator[Row]:
     yield beside_fasterpam("clusters", clusters(100, 10), 10)
-    yield beside_fasterpam("clusters", clusters(10_000, 2), PICKS)
+    yield beside_fasterpam("clusters", clusters(5000, 2), PICKS)
     yield beside_fasterpam("clusters", clusters(10_000), PICKS)
     images, _ = data.fashion()
-    for count, k in (1000, PICKS), (4000, PICKS), (10_000, 10), (10_000, PICKS), (10_000, 1000):
+    for count, k in (1000, PICKS), (4000, 10), (4000, 1000), (10_000, PICKS):
         yield beside_fasterpam("Fashion-MNIST", draw(images, count), k)
     yield from growth()

@@ -15,6 +15,8 @@ const PROBES: usize = 7;
 const STRIP: usize = 16;
 /// Entries that one task handles.
 const TASK_ENTRIES: usize = 1 << 18;
+/// Distances that one mask stands for.
+const LANES: usize = u64::BITS as usize;
 /// A squared distance below this share of the two squared norms has lost too many digits.
 const CANCELLATION: f32 = 1e-3;
 
@@ -204,33 +206,42 @@ impl Table {
         );
         (positions, least)
     }
+}
 
-    /// Calls `visit` with each target, and its distance, that is nearer to `candidate` than its
-    /// entry in `limits`. It is quick when they are few.
-    #[inline(always)]
-    pub fn for_each_within(
-        &self,
-        candidate: usize,
-        limits: &[f32],
-        mut visit: impl FnMut(usize, f32),
-    ) {
-        const CHUNK: usize = u64::BITS as usize;
-        let chunks = self.row(candidate).chunks(CHUNK).zip(limits.chunks(CHUNK));
-        vectorized(
-            #[inline(always)]
-            || {
-                for (chunk, (distances, limits)) in chunks.enumerate() {
-                    let mut within = 0u64;
-                    for (lane, (distance, limit)) in distances.iter().zip(limits).enumerate() {
-                        within |= u64::from(distance < limit) << lane;
-                    }
-                    while within != 0 {
-                        let lane = within.trailing_zeros() as usize;
-                        visit(chunk * CHUNK + lane, distances[lane]);
-                        within &= within - 1;
-                    }
+/// Calls `visit` with the position and value of each distance that is below its limit. It is quick
+/// when they are few.
+#[inline(always)]
+pub fn for_each_below(distances: &[f32], limits: &[f32], mut visit: impl FnMut(usize, f32)) {
+    vectorized(
+        #[inline(always)]
+        || {
+            let (chunks, limit_chunks) = (distances.as_chunks().0, limits.as_chunks().0);
+            for (chunk, (distances, limits)) in chunks.iter().zip(limit_chunks).enumerate() {
+                let mut below = mask(distances, limits);
+                while below != 0 {
+                    let lane = below.trailing_zeros() as usize;
+                    visit(chunk * LANES + lane, distances[lane]);
+                    below &= below - 1;
                 }
-            },
-        );
+            }
+            for at in chunks.len() * LANES..distances.len() {
+                if distances[at] < limits[at] {
+                    visit(at, distances[at]);
+                }
+            }
+        },
+    );
+}
+
+/// A bit for each distance that is below its limit.
+#[inline(always)]
+fn mask(distances: &[f32; LANES], limits: &[f32; LANES]) -> u64 {
+    /// Multiplying by this moves the low bit of each byte into the top byte.
+    const GATHER_BITS: u64 = 0x0102_0408_1020_4080;
+    let mut flags = [0u8; LANES];
+    for lane in 0..LANES {
+        flags[lane] = u8::from(distances[lane] < limits[lane]);
     }
+    let words = flags.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
+    words.rfold(0, |mask, word| mask << 8 | word.wrapping_mul(GATHER_BITS) >> 56)
 }

@@ -4,9 +4,9 @@
 //! these edges, end up alike within a well-connected region and unrelated across a gap. The
 //! mismatch of two samples is one minus the cosine of their values, a sketch of diffusion distance.
 
-use crate::data::simd::sum_pairs;
+use crate::data::simd::{dot, vectorized};
 use crate::run::{Result, Run, blocks};
-use crate::select::coverage::table::Table;
+use crate::select::coverage::table::{Table, for_each_below};
 
 /// A target's edges go to this many of the `NEARBY` candidates nearest to it.
 const EDGES: usize = 5;
@@ -15,12 +15,16 @@ const ROUND_TRIPS: usize = 20;
 const CHANNELS: usize = 32;
 /// Targets that one task handles.
 const BLOCK: usize = 256;
+/// The length of a [`Direction`].
+const UNIT: f32 = 16384.0;
 
 type Profile = [f32; CHANNELS];
+/// In integers, whose products the compiler is free to add in any order.
+type Direction = [i16; CHANNELS];
 
 pub struct Affinity {
-    candidates: Vec<Profile>,
-    targets: Vec<Profile>,
+    candidates: Vec<Direction>,
+    targets: Vec<Direction>,
 }
 
 impl Affinity {
@@ -31,40 +35,60 @@ impl Affinity {
         let edges = edges(table, run)?;
         let mut degrees = vec![0.0f32; table.candidates()];
         edges.iter().flatten().for_each(|&candidate| degrees[candidate] += 1.0);
+        let shares: Vec<f32> = degrees.into_iter().map(f32::recip).collect();
         let mut rng = fastrand::Rng::with_seed(0);
         let mut signs = |_| std::array::from_fn(|_| if rng.bool() { 1.0 } else { -1.0 });
-        let mut candidates: Vec<Profile> = degrees.iter().map(&mut signs).collect();
-        let gather = |ends: &[usize; EDGES], candidates: &[Profile]| {
-            let mut profile = [0.0; CHANNELS];
-            ends.iter().for_each(|&end| add(&mut profile, 1.0 / EDGES as f32, &candidates[end]));
-            profile
-        };
+        let mut candidates: Vec<Profile> = shares.iter().map(&mut signs).collect();
         for _ in 0..ROUND_TRIPS {
-            let mut next = vec![[0.0; CHANNELS]; candidates.len()];
-            for ends in &edges {
-                let profile = gather(ends, &candidates);
-                ends.iter().for_each(|&end| add(&mut next[end], degrees[end].recip(), &profile));
-            }
-            candidates = next;
+            candidates = round_trip(&edges, &shares, &candidates);
             run.check()?;
         }
-        let mut targets: Vec<Profile> =
-            edges.iter().map(|ends| gather(ends, &candidates)).collect();
+        let targets: Vec<Profile> = edges.iter().map(|ends| gather(ends, &candidates)).collect();
         let mut mean = [0.0; CHANNELS];
         targets.iter().for_each(|profile| add(&mut mean, 1.0 / edges.len() as f32, profile));
-        for profile in candidates.iter_mut().chain(&mut targets) {
-            add(profile, -1.0, &mean);
-            let norm = sum_pairs(profile, profile, |a, b| a * b).sqrt().max(f32::EPSILON);
-            profile.iter_mut().for_each(|value| *value /= norm);
-        }
+        let direction = |mut profile: Profile| {
+            add(&mut profile, -1.0, &mean);
+            let factor = UNIT / dot(&profile, &profile).sqrt().max(f32::EPSILON);
+            profile.map(|value| (value * factor) as i16)
+        };
+        let [candidates, targets] =
+            [candidates, targets].map(|profiles| profiles.into_iter().map(direction).collect());
         Ok(Self { candidates, targets })
     }
 
     /// From 0, for samples in one tight region, to 2.
     #[inline(always)]
     pub fn mismatch(&self, candidate: usize, target: usize) -> f32 {
-        1.0 - sum_pairs(&self.candidates[candidate], &self.targets[target], |a, b| a * b)
+        let pairs = self.candidates[candidate].iter().zip(&self.targets[target]);
+        let product: i32 = pairs.map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
+        1.0 - product as f32 / (UNIT * UNIT)
     }
+}
+
+/// Averages the candidates' profiles onto the targets and back. `shares` are reciprocal degrees.
+fn round_trip(edges: &[[usize; EDGES]], shares: &[f32], candidates: &[Profile]) -> Vec<Profile> {
+    let mut next = vec![[0.0; CHANNELS]; candidates.len()];
+    vectorized(
+        #[inline(always)]
+        || {
+            for ends in edges {
+                let profile = gather(ends, candidates);
+                for &end in ends {
+                    add(&mut next[end], shares[end], &profile);
+                }
+            }
+        },
+    );
+    next
+}
+
+#[inline(always)]
+fn gather(ends: &[usize; EDGES], candidates: &[Profile]) -> Profile {
+    let mut profile = [0.0; CHANNELS];
+    for &end in ends {
+        add(&mut profile, 1.0 / EDGES as f32, &candidates[end]);
+    }
+    profile
 }
 
 #[inline(always)]
@@ -98,16 +122,18 @@ fn edges(table: &Table, run: &Run) -> Result<Vec<[usize; EDGES]>> {
 fn nearby(table: &Table, run: &Run) -> Result<Vec<[(f32, usize); NEARBY]>> {
     let parts = run.map(blocks(table.targets(), BLOCK), |targets| {
         let mut lists = vec![[(f32::INFINITY, 0); NEARBY]; targets.len()];
+        let (mut limits, mut near) = (vec![f32::INFINITY; targets.len()], Vec::new());
         for candidate in 0..table.candidates() {
-            for (list, &distance) in lists.iter_mut().zip(&table.row(candidate)[targets.clone()]) {
-                let mut place = NEARBY - 1;
-                if distance < list[place].0 {
-                    while place > 0 && distance < list[place - 1].0 {
-                        list[place] = list[place - 1];
-                        place -= 1;
-                    }
-                    list[place] = (distance, candidate);
+            let row = &table.row(candidate)[targets.clone()];
+            for_each_below(row, &limits, |target, _| near.push(target));
+            for target in near.drain(..) {
+                let (list, mut place) = (&mut lists[target], NEARBY - 1);
+                while place > 0 && row[target] < list[place - 1].0 {
+                    list[place] = list[place - 1];
+                    place -= 1;
                 }
+                list[place] = (row[target], candidate);
+                limits[target] = list[NEARBY - 1].0;
             }
         }
         Ok(lists)

@@ -32,7 +32,7 @@ const MAX_ENTRIES: usize = 1 << 27;
 const MAX_LAPS: usize = 50;
 /// The share that the neighbour graph may add to the distances. Shortlists use up some of 1%.
 const WHOLE_BUDGET: f64 = 0.009;
-const SHORTLIST_BUDGET: f64 = 0.003;
+const SHORTLIST_BUDGET: f64 = 0.004;
 
 /// `k` picks, or all the members if they are fewer, and whether the search was approximate.
 pub fn choose(

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 
 use crate::run::{Result, Run, blocks};
 use crate::select::coverage::greedy::coarse;
-use crate::select::coverage::table::Table;
+use crate::select::coverage::table::{Table, for_each_below};
 
 /// A swap must save this share of a pick's average cost, so that rounding decides nothing.
 const MIN_SAVING: f64 = 1e-4;
@@ -90,6 +90,7 @@ impl<'a, R: Rules> State<'a, R> {
         state
     }
 
+    #[inline(always)]
     fn cost(&self, candidate: usize, target: usize, distance: f32) -> f32 {
         self.weights[target] * (distance + self.rules.charge(candidate, target))
     }
@@ -108,7 +109,9 @@ impl<'a, R: Rules> State<'a, R> {
 
     fn connect(&mut self, slot: usize) {
         let mut near = Vec::new();
-        self.table.for_each_within(self.picks[slot], &self.reach, |target, _| near.push(target));
+        for_each_below(self.table.row(self.picks[slot]), &self.reach, |target, _| {
+            near.push(target)
+        });
         near.into_iter().for_each(|target| self.link(slot, target));
     }
 
@@ -142,14 +145,20 @@ impl<'a, R: Rules> State<'a, R> {
     fn best_swap(&self, candidate: usize, losses: &mut Vec<f64>) -> Option<(usize, f64)> {
         losses.clone_from(&self.losses);
         let mut gain = 0.0;
-        self.table.for_each_within(candidate, &self.reach, |target, distance| {
-            let [first, second] = self.links[target];
-            let cost = f64::from(self.cost(candidate, target, distance));
-            // What the target costs while its nearest pick stays; without it, it costs `cost`.
-            let kept = if distance < first.distance { cost } else { f64::from(first.cost) };
-            gain += f64::from(first.cost) - kept;
-            losses[first.slot] += (cost - kept) - (f64::from(second.cost) - f64::from(first.cost));
-        });
+        for_each_below(
+            self.table.row(candidate),
+            &self.reach,
+            #[inline(always)]
+            |target, distance| {
+                let [first, second] = self.links[target];
+                let cost = f64::from(self.cost(candidate, target, distance));
+                // What the target costs while its nearest pick stays; without it, it costs `cost`.
+                let kept = if distance < first.distance { cost } else { f64::from(first.cost) };
+                gain += f64::from(first.cost) - kept;
+                losses[first.slot] +=
+                    (cost - kept) - (f64::from(second.cost) - f64::from(first.cost));
+            },
+        );
         let mut best = None;
         let mut to_beat = self.min_saving;
         for (slot, loss) in losses.iter().enumerate() {
@@ -167,8 +176,11 @@ impl<'a, R: Rules> State<'a, R> {
             if first.slot == slot || second.slot == slot {
                 let kept = if first.slot == slot { second } else { first };
                 (self.links[target], self.reach[target]) = ([kept, NO_LINK], f32::INFINITY);
-                for other in (0..self.picks.len()).filter(|&s| s != slot && s != kept.slot) {
-                    self.link(other, target);
+                let others = (0..self.picks.len()).filter(|&s| s != slot && s != kept.slot);
+                // Distances order as their bits do.
+                let key = |&other: &usize| self.table.row(self.picks[other])[target].to_bits();
+                if let Some(next) = others.min_by_key(key) {
+                    self.link(next, target);
                 }
             }
         }
