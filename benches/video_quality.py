@@ -6,6 +6,7 @@ python benches/video_quality.py [--root FOLDER] [--clips N] [--sheet FILE.png]
 from __future__ import annotations
 
 import argparse
+import itertools
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from footage import NO_SHOT, Clip
 from sklearn.metrics import pairwise_distances
 
 import repsel
-from video import scene_cuts
+from video import HOUR, long_video, scene_cuts
 
 
 def uniform(frames: Array, k: int) -> Array:
@@ -80,6 +81,23 @@ def print_row(case: str, clips: list[Clip]) -> None:
     print(f"| {case} | {shots} | {' | '.join(cells)} |", flush=True)
 
 
+def print_hour(shots: list[Array], filler: Array) -> None:
+    """Five frames of each shot in the first minute, then an hour of other shots."""
+    summarizer, rest, starts = repsel.Summarizer(), long_video(filler, HOUR), []
+    for shot in shots:
+        for frame in itertools.islice(rest, 150):
+            summarizer.push(frame)
+        starts.append(summarizer.count)
+        for frame in shot[:5]:
+            summarizer.push(frame)
+    for frame in rest:
+        summarizer.push(frame)
+    picks = summarizer.keyframes().indices
+    kept = sum(np.any((start <= picks) & (picks < start + 5)) for start in starts)
+    print(f"\nAfter {summarizer.count:,} frames, {kept} of {len(shots)} early shots of 5 frames")
+    print(f"have a keyframe, among {len(picks):,}.")
+
+
 def write_sheet(path: Path, clips: list[Clip], columns: int = 12) -> None:
     """Every keyframe as a picture; each clip starts a new row."""
     rows = []
@@ -102,6 +120,7 @@ def main() -> None:
     for name, sources in [("tuning", tuning), ("held out", held_out)]:
         for case, clips in cases(name, sources, arguments.clips):
             print_row(case, clips)
+    print_hour([shot for clip in held_out for shot in clip.shots()], tuning[0].frames)
     if arguments.sheet:
         write_sheet(arguments.sheet, tuning + held_out)
 

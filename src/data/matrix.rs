@@ -157,9 +157,16 @@ impl<'a> Matrix<'a> {
 
     /// Sets `out[j]` to the sum over `rows` of the entries in column `cols[j]`.
     pub fn sum_rows(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) {
-        with_values!(self.elements, values => for (out, &col) in out.iter_mut().zip(cols) {
-            *out = rows.iter().map(|&row| widen(values[self.position(row, col)])).sum();
-        });
+        let starts: Vec<usize> = rows.iter().map(|&row| self.position(row, 0)).collect();
+        for (out, &col) in out.iter_mut().zip(cols) {
+            let offset = col as isize * self.strides[1];
+            let places = starts.iter().map(|start| start.wrapping_add_signed(offset));
+            *out = match self.elements {
+                Elements::F64(values) => places.map(|at| values[at]).sum(),
+                Elements::F32(values) => places.map(|at| widen(values[at])).sum(),
+                Elements::U8(values) => places.map(|at| i64::from(values[at])).sum::<i64>() as f64,
+            };
+        }
     }
 
     /// The greatest entry, or the place of one that is NaN or beyond ±`limit`.
