@@ -8,7 +8,7 @@ const NOISE: f64 = (4.0 / 255.0) * (4.0 / 255.0);
 /// Added to each picture's variance, so that a flat one still has a scale.
 pub(super) const LEAST_CONTRAST: f64 = (10.0 / 255.0) * (10.0 / 255.0);
 const BLACK_BRIGHTNESS: f64 = 0.08;
-const BLACK_CONTRAST: f64 = 0.02 * 0.02;
+const BLACK_CONTRAST: f64 = (3.0 / 255.0) * (3.0 / 255.0);
 
 // Shares of the distance between unrelated frames.
 /// A step longer than this is a cut, however fast the footage moves.
@@ -28,7 +28,7 @@ impl Gauge {
     /// How far apart these two frames would be if they had nothing in common.
     pub(super) fn unrelated(self, a: &Look, b: &Look) -> f64 {
         match self {
-            Self::Pictures => a.contrast + b.contrast + 2.0 * LEAST_CONTRAST,
+            Self::Pictures => a.detail + b.detail + 2.0 * LEAST_CONTRAST,
             Self::Vectors { variance } => 2.0 * variance,
         }
     }

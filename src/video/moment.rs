@@ -12,6 +12,8 @@ pub(super) struct Look {
     pub(super) brightness: f64,
     /// For a picture, the variance of its pixels.
     pub(super) contrast: f64,
+    /// The part of `contrast` that lies inside any black bars.
+    pub(super) detail: f64,
     /// For a picture, its mean luma and chroma.
     pub(super) color: [f64; 3],
 }
@@ -20,7 +22,7 @@ impl Look {
     /// Of a vector that is no picture.
     pub(super) fn new(features: Vec<f64>) -> Self {
         let brightness = dot(&features, &features).sqrt();
-        Self { features: features.into(), brightness, contrast: 0.0, color: [0.0; 3] }
+        Self { features: features.into(), brightness, contrast: 0.0, detail: 0.0, color: [0.0; 3] }
     }
 
     /// Squared, as is every distance in this module.
@@ -43,7 +45,7 @@ pub(super) struct Moment {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Grade {
     Clear,
-    /// Part of a fade or a dissolve.
+    /// Part of a fade, a dissolve or a flash.
     Transition,
     Black,
 }

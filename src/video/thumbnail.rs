@@ -2,9 +2,10 @@
 //!
 //! The squared distance between two thumbnails is their mean squared difference, white being 1.
 
+use std::ops::Range;
+
 use super::Frame;
 use super::moment::Look;
-use crate::data::simd::dot;
 use crate::data::{Elements, Matrix};
 
 const SIDE: usize = 16;
@@ -13,8 +14,10 @@ const CELLS: usize = SIDE * SIDE;
 const MAX_TAPS: usize = 8;
 /// The values that floating-point white commonly has.
 const WHITES: [f64; 5] = [1.0, 255.0, 1023.0, 4095.0, 65535.0];
+const BAR_LUMA: f64 = 0.02;
 
 type Cells = [f64; CELLS];
+type Area = [Range<usize>; 2];
 
 /// The least common value of white that explains `peak`, allowing for overshoot.
 pub(super) fn likely_white(peak: f64) -> f64 {
@@ -29,10 +32,33 @@ pub(super) fn thumbnail(frame: &Frame, white: impl Fn(Elements) -> f64) -> Look 
         Frame::Yuv(planes) => from_video_range(planes.each_ref().map(cells)),
         Frame::Gray(plane) | Frame::Features(plane) => [cells(plane), [0.0; CELLS], [0.0; CELLS]],
     };
-    let channels = [pool(&luma, 1), pool(&blue, 2), pool(&red, 2)];
-    let look = Look::new(channels.concat());
-    let color = [luma, blue, red].map(|cells| cells.iter().sum::<f64>() / CELLS as f64);
-    Look { contrast: (look.brightness.powi(2) - dot(&color, &color)).max(0.0), color, ..look }
+    let (whole, picture) = ([0..SIDE, 0..SIDE], inside_bars(&luma));
+    let variance = |area| [&luma, &blue, &red].map(|cells| variance(cells, area)).iter().sum();
+    Look {
+        contrast: variance(&whole),
+        detail: variance(&picture),
+        color: [luma, blue, red].map(|cells| cells.iter().sum::<f64>() / CELLS as f64),
+        ..Look::new([pool(&luma, 1), pool(&blue, 2), pool(&red, 2)].concat())
+    }
+}
+
+/// The rows and columns that are clear of the bars of letterboxed or upright video. Every shot
+/// shares those, so they would make all shots look alike.
+fn inside_bars(luma: &Cells) -> Area {
+    [(SIDE, 1), (1, SIDE)].map(|(across, along)| {
+        let is_bar = |line: usize| (0..SIDE).all(|i| luma[line * across + i * along] < BAR_LUMA);
+        let bars = (0..SIDE / 2 - 2).take_while(|&line| is_bar(line) && is_bar(SIDE - 1 - line));
+        // The next line holds the bar's edge.
+        let margin = bars.last().map_or(0, |line| line + 2);
+        margin..SIDE - margin
+    })
+}
+
+/// What the variation within an area adds to the variance of a whole frame.
+fn variance(cells: &Cells, [rows, cols]: &Area) -> f64 {
+    let values = rows.clone().flat_map(|row| &cells[row * SIDE..][cols.clone()]);
+    let (sum, squares) = values.fold((0.0, 0.0), |(sum, squares), x| (sum + x, squares + x * x));
+    (squares - sum * sum / (rows.len() * cols.len()) as f64).max(0.0) / CELLS as f64
 }
 
 fn cell_means(plane: &Matrix, white: f64) -> Cells {

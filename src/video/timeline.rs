@@ -2,17 +2,19 @@
 
 use super::gauge::Gauge;
 use super::moment::{Grade, Look, Moment};
-use super::transition::{dissolve, is_fading};
+use super::transition::{dissolve, is_fading, is_flash};
 use super::window::{REACH, Window, sides};
 
 /// The steps on each side that measure the motion about a frame.
-const NEAR: usize = 3;
+const NEAR: usize = 4;
 /// Footage brought up from a lower frame rate repeats each picture up to this many times.
 const MAX_HOLD: usize = 7;
 /// A cut is this many times the (squared) steps about it.
 const CUT_RATIO: f64 = 4.0;
 /// A step between held pictures is motion up to this share of the distance between unrelated ones.
-const HELD_MOTION: f64 = 0.15;
+const HELD_MOTION: f64 = 0.35;
+/// A step within this share of that distance repeats the picture.
+const REPEAT: f64 = 1e-4;
 
 /// A frame, and what its neighbours say of it.
 #[derive(Clone, Debug)]
@@ -55,20 +57,30 @@ impl Timeline {
     fn judge(&self, at: usize, gauge: Gauge) -> Verdict {
         let moment = self.window[at].clone();
         let (before, look) = (&self.window[at.saturating_sub(1)].look, &moment.look);
-        let held =
-            (CUT_RATIO * self.recurring_step(at)).min(HELD_MOTION * gauge.unrelated(before, look));
-        let tolerance = gauge.tolerance(before, look, held.max(CUT_RATIO * self.usual_step(at)));
+        let tolerance =
+            gauge.tolerance(before, look, self.motion(at, gauge.unrelated(before, look)));
         let is_picture = matches!(gauge, Gauge::Pictures);
         let dissolve = is_picture.then(|| dissolve(&self.window, at)).flatten();
+        let is_passing = || is_fading(&self.window, at) || is_flash(&self.window, at);
         let grade = match gauge.is_black(look) {
             true => Grade::Black,
-            false if dissolve.is_some() || is_fading(&self.window, at, gauge) => Grade::Transition,
+            false if dissolve.is_some() || (is_picture && is_passing()) => Grade::Transition,
             false => Grade::Clear,
         };
         let follows_cut = moment.step > tolerance
             || gauge.is_black(before) != gauge.is_black(look)
             || dissolve.is_some_and(|dissolve| dissolve.passes_halfway);
         Verdict { moment, grade, tolerance, follows_cut }
+    }
+
+    /// The longest step that the motion about `at` explains.
+    fn motion(&self, at: usize, unrelated: f64) -> f64 {
+        let usual = self.usual_step(at);
+        let held = match usual <= REPEAT * unrelated {
+            true => (CUT_RATIO * self.recurring_step(at)).min(HELD_MOTION * unrelated),
+            false => 0.0,
+        };
+        held.max(CUT_RATIO * usual)
     }
 
     /// The second longest step near `at`: the longest may be another cut.

@@ -1,4 +1,4 @@
-//! Recognises the frames of fades and dissolves, which show no shot well.
+//! Recognises the frames of fades, dissolves and flashes, which show no shot well.
 
 use super::gauge::{Gauge, LEAST_CONTRAST};
 use super::moment::{Look, Moment};
@@ -7,6 +7,8 @@ use crate::data::simd::{dot, squared_distance};
 
 /// A frame of a fade is dimmer than this share of the picture that fades.
 const FADED: f64 = 0.85;
+/// A fade that stops short of black gets below this share.
+const NEARLY_OUT: f64 = 0.35;
 /// One picture is a dimmed copy of another if, at equal brightness, they are closer than this
 /// share of the distance between unrelated ones.
 const DIMMED_COPY: f64 = 0.3;
@@ -53,41 +55,55 @@ fn is_washed_out(look: &Look, from: &Look, to: &Look, share: f64) -> bool {
     loss > WASHED_OUT * share * (1.0 - share) * pattern - 0.01 * LEAST_CONTRAST
 }
 
-/// Whether the picture dims to black on one side, and is brighter on the other.
-pub(super) fn is_fading(window: &Window, at: usize, gauge: Gauge) -> bool {
+/// Whether the picture is brighter on one side, and dims to black, or nearly, on the other.
+pub(super) fn is_fading(window: &Window, at: usize) -> bool {
     let look = &window[at].look;
     let [backwards, forwards] = sides(window, at);
     let ways = [(backwards.clone(), forwards.clone()), (forwards, backwards)];
-    ways.into_iter().any(|(dark, bright)| {
-        dark.clone().any(|moment| gauge.is_black(&moment.look))
-            && gauge.is_black(ramp_end(look, dark, -1.0, gauge))
-            && look.brightness < FADED * ramp_end(look, bright, 1.0, gauge).brightness
+    ways.into_iter().any(|(dimming, brightening)| {
+        let ((dark, down), (bright, up)) =
+            (ramp(look, dimming, -1.0), ramp(look, brightening, 1.0));
+        let is_deep = down + up >= 3 && dark.brightness < NEARLY_OUT * bright.brightness;
+        look.brightness < FADED * bright.brightness && (is_deep || Gauge::Pictures.is_black(dark))
     })
 }
 
-/// Follows one picture for as long as its brightness keeps changing with the given sign.
-fn ramp_end<'a>(
+/// Follows one picture for as long as its brightness keeps changing with the given sign. Gives
+/// where that ends, and the number of changes.
+fn ramp<'a>(
     start: &'a Look,
     side: impl Iterator<Item = &'a Moment>,
     sign: f64,
-    gauge: Gauge,
-) -> &'a Look {
+) -> (&'a Look, usize) {
     const LEAST_CHANGE: f64 = 0.01;
     const MAX_PAUSE: usize = 2;
-    let (mut end, mut pause) = (start, 0);
+    let (mut end, mut changes, mut pause) = (start, 0, 0);
     for Moment { look, .. } in side {
-        if gauge.is_black(look) {
-            return look;
+        if Gauge::Pictures.is_black(look) {
+            return (if sign < 0.0 { look } else { end }, changes);
         }
         if pause > MAX_PAUSE || !is_dimmed_copy(end, look) {
             break;
         }
         match sign * (look.brightness / end.brightness - 1.0) > LEAST_CHANGE {
-            true => (end, pause) = (look, 0),
+            true => (end, changes, pause) = (look, changes + 1, 0),
             false => pause += 1,
         }
     }
-    end
+    (end, changes)
+}
+
+/// Whether the frame is one of at most two that light up a picture, or white it out.
+pub(super) fn is_flash(window: &Window, at: usize) -> bool {
+    const WHITE: f64 = 0.9;
+    let [Some(before), Some(after)] = sides(window, at).map(|mut side| side.nth(1)) else {
+        return false;
+    };
+    let (before, look, after) = (&before.look, &window[at].look, &after.look);
+    before.brightness.max(after.brightness) < FADED * look.brightness
+        && !Gauge::Pictures.is_black(before)
+        && before.distance(after) < DIMMED_COPY * Gauge::Pictures.unrelated(before, after)
+        && (look.brightness > WHITE || is_dimmed_copy(before, look))
 }
 
 /// Whether two pictures, neither of them black, differ in little but brightness.

@@ -47,6 +47,13 @@ fn no_keyframe_is_black_or_faded() {
 }
 
 #[test]
+fn a_fade_need_not_reach_black() {
+    let mut clip = Clip::of_shots(0, &[20]);
+    clip.blend_to(&picture(0, 0.04).iter().map(|value| value / 6).collect(), 20, None);
+    assert_eq!(clip.shots_of(&clip.keyframes(None)), [Some(0)]);
+}
+
+#[test]
 fn a_dissolve_parts_two_shots_and_has_no_keyframe() {
     for length in [4, 12, 30] {
         let mut clip = Clip::of_shots(0, &[30]);
@@ -56,6 +63,29 @@ fn a_dissolve_parts_two_shots_and_has_no_keyframe() {
         }
         assert_eq!(clip.shots_of(&clip.keyframes(None)), once_each(0..6), "length {length}");
     }
+}
+
+#[test]
+fn a_flash_is_no_shot() {
+    let mut clip = Clip::of_shots(0, &[60]);
+    clip.pictures[20].fill(255);
+    clip.pictures[40..42].iter_mut().flatten().for_each(|x| *x = x.saturating_add(*x / 2));
+    let found = clip.keyframes(None).indices;
+    assert!(found.len() == 1 && ![20, 40, 41].contains(&found[0]), "{found:?}");
+}
+
+#[test]
+fn black_bars_do_not_make_shots_alike() {
+    let mut clip = Clip::default();
+    for shot in 0..10 {
+        let mut upright = picture(shot, 0.0);
+        for row in upright.chunks_mut(3 * WIDTH) {
+            row[..33].fill(0);
+            row[63..].fill(0);
+        }
+        clip.hold(&upright, 5, Some(shot));
+    }
+    assert_eq!(clip.shots_of(&clip.keyframes(None)), once_each(0..10));
 }
 
 #[test]
