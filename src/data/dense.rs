@@ -161,6 +161,15 @@ pub fn symmetric_product<T: Real>(a: MatRef<T>, b: MatRef<T>, run: &Run) -> Resu
     Ok(out)
 }
 
+/// The lower triangle of `lower`, times `b`, on this thread.
+pub fn lower_product<T: Real>(lower: MatRef<T>, b: MatRef<T>) -> Mat<T> {
+    let mut out = Mat::zeros(lower.nrows(), b.ncols());
+    let (triangle, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+    let one = T::narrow(1.0);
+    triangular::matmul(out.as_mut(), full, Accum::Replace, lower, triangle, b, full, one, Par::Seq);
+    out
+}
+
 /// Copies the lower triangle of a square matrix onto the upper.
 pub fn mirror_lower<T: Real>(mut matrix: MatMut<T>) {
     const SIDE: usize = 16;
@@ -180,6 +189,25 @@ pub fn cholesky<T: Real>(matrix: MatMut<T>) -> bool {
     let mut buffer = MemBuffer::new(scratch);
     let stack = MemStack::new(&mut buffer);
     cholesky_in_place(matrix, Default::default(), Par::Seq, stack, Default::default()).is_ok()
+}
+
+/// A lower triangular L with L Lᵀ a semi-definite matrix plus the least diagonal that hides its
+/// rounding errors. `None` if single precision cannot explain how far it is from semi-definite.
+pub fn padded_cholesky(matrix: Mat<f64>) -> Option<Mat<f64>> {
+    let size = matrix.nrows();
+    let largest = (0..size).map(|i| matrix[(i, i)].abs()).fold(1e-290, f64::max);
+    let factor = |share: f64| {
+        let mut root = matrix.clone();
+        (0..size).for_each(|i| root[(i, i)] += share * largest);
+        cholesky(root.as_mut()).then_some(root)
+    };
+    // Padding that only just suffices would leave L nearly singular, so more is taken.
+    let rounding = f64::EPSILON * (size + 16) as f64;
+    let enough = |share: f64| factor(share).and_then(|_| factor(3.0 * share));
+    let mut root = factor(4.0 * rounding)
+        .or_else(|| [1e-10, 1e-7, 1e-6, 1e-5, 1e-4].into_iter().find_map(enough))?;
+    (1..size).for_each(|col| root.col_as_slice_mut(col)[..col].fill(0.0));
+    Some(root)
 }
 
 /// The inverse of a lower triangular matrix.

@@ -1,5 +1,119 @@
 //! Representatives of a collection.
+//!
+//! [`select`] finds the samples that span a collection, rare kinds included; [`prototypes`] finds
+//! the typical ones.
 
 pub mod coverage;
+mod embedding;
+mod options;
 pub mod outliers;
 pub mod prototypes;
+mod ranking;
+mod roles;
+mod selection;
+mod solver;
+
+pub use options::{Method, Ranking, SelectOptions};
+pub use selection::Selection;
+
+use self::embedding::Embedding;
+use self::roles::Roles;
+use self::selection::{Recipe, fingerprint};
+use self::solver::Problem;
+use crate::data::distances::assign;
+use crate::data::{Matrix, Samples};
+use crate::run::{Options, Result, Run};
+
+/// Picks exactly `k` of the rows of `x`, or without `k` as many as the data calls for.
+///
+/// ```
+/// use repsel::{data::Matrix, run::Run, select::select};
+///
+/// let points = vec![0.0, 0.1, 0.1, 0.0, 5.0, 0.0, 5.1, 0.1, 0.0, 7.0];
+/// let picks = select(Matrix::from_rows(&points, 5, 2)?, Some(2), &Default::default(), &Run::new())?;
+/// assert!(picks.report.converged && picks.indices.contains(&4));
+/// # Ok::<(), repsel::run::Error>(())
+/// ```
+pub fn select(
+    x: Matrix,
+    k: Option<usize>,
+    options: &SelectOptions,
+    run: &Run,
+) -> Result<Selection> {
+    options.validate()?;
+    let embedding = Embedding::new(x, options, run)?;
+    let samples = embedding.samples(run)?;
+    let roles = Roles::new(&samples, options, run)?;
+    k.map_or(Ok(()), |k| roles.require_room_for(k))?;
+    let members = roles.view(&samples, run)?;
+    let problem = Problem::new(&members, &roles, options, run)?;
+
+    let wanted = k.map(|k| k - roles.included.len());
+    // The solver's weights have a mean of 1, and its samples their own unit of length.
+    let (area, root_weight) = (problem.features.scale.powi(2), roles.mean_weight.sqrt());
+    let (mut solution, lambda1) =
+        solver::solve(&problem, wanted, area / root_weight, options, run)?;
+    solution.report.objective *= roles.mean_weight / area;
+
+    let centered = members.centered();
+    let row_scores = ranking::rank(&mut solution, &problem, &centered, options.ranking, run)?;
+    let most = wanted.unwrap_or(usize::MAX);
+    let kept = ranking::thin(
+        &solution.support,
+        &roles.included,
+        most,
+        &problem.originals,
+        &centered,
+        options,
+        run,
+    )?;
+    let mut picks = roles.included.clone();
+    let mut scores = vec![row_scores.first().copied().unwrap_or(0.0); picks.len()];
+    picks.extend(kept.iter().map(|&row| solution.support[row]));
+    scores.extend(kept.iter().map(|&row| row_scores[row]));
+
+    let indices = complete(picks, k, &members, &samples, &roles, run)?;
+    scores.resize(indices.len(), 0.0);
+    Ok(Selection {
+        scores: scores.iter().map(|score| score * root_weight).collect(),
+        assignments: assign(&samples.centered(), &indices, run)?.0,
+        indices,
+        support: solution.support.iter().map(|&member| roles.members[member]).collect(),
+        report: solution.report,
+        lambda1,
+        approximate: embedding.is_approximate() || problem.approximate,
+        recipe: Recipe {
+            solution,
+            roles: roles.clone(),
+            options: options.clone(),
+            fingerprint: fingerprint(x),
+        },
+    })
+}
+
+/// How far each row of `x` lies outside the rest, under the options' kernel.
+pub fn outlier_scores(x: Matrix, options: &SelectOptions, run: &Run) -> Result<Vec<f64>> {
+    options.validate()?;
+    outliers::scores(&Embedding::new(x, options, run)?.samples(run)?, run)
+}
+
+/// Turns picked members into samples, and adds those that best cover the rest until there are `k`,
+/// or at least one. Samples that took no part come last.
+fn complete(
+    mut picks: Vec<usize>,
+    k: Option<usize>,
+    members: &Samples,
+    samples: &Samples,
+    roles: &Roles,
+    run: &Run,
+) -> Result<Vec<usize>> {
+    let k = k.unwrap_or(1);
+    if picks.len() < k {
+        coverage::fill(members, Some(&roles.weights), &roles.candidates(), &mut picks, k, run)?;
+    }
+    picks.iter_mut().for_each(|pick| *pick = roles.members[*pick]);
+    if picks.len() < k {
+        coverage::fill(samples, None, &roles.allowed, &mut picks, k, run)?;
+    }
+    Ok(picks)
+}

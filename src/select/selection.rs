@@ -1,0 +1,87 @@
+//! The result of `select`, and its coefficients on request.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use faer::MatMut;
+
+use super::SelectOptions;
+use super::embedding::Embedding;
+use super::roles::Roles;
+use super::solver::{Features, Solution};
+use crate::data::Matrix;
+use crate::run::{Error, Report, Result, Run};
+
+/// The representatives of a collection.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    /// The picks, best first.
+    pub indices: Vec<usize>,
+    /// One score a pick. Included samples share the best, and picks outside the support have 0.
+    pub scores: Vec<f64>,
+    /// Each sample's nearest pick, as a position in `indices`.
+    pub assignments: Vec<usize>,
+    /// The samples with a non-zero row of V, best first.
+    pub support: Vec<usize>,
+    /// How the solve at the final λ ended.
+    pub report: Report,
+    /// The final λ1.
+    pub lambda1: f64,
+    /// Whether the graphs or the kernel were approximated. The gap is that of the problem solved.
+    pub approximate: bool,
+    pub(super) recipe: Recipe,
+}
+
+/// What it takes to write out V, which can be far larger than this.
+#[derive(Clone, Debug)]
+pub(super) struct Recipe {
+    pub solution: Solution,
+    pub roles: Roles,
+    pub options: SelectOptions,
+    pub fingerprint: u64,
+}
+
+impl Selection {
+    /// Writes the rows of V for [`Selection::support`] into `out`, one after another. `x` must be
+    /// the matrix that was selected from. A sample that took no part has a column of zeros.
+    pub fn coefficients(&self, x: Matrix, out: &mut [f64], run: &Run) -> Result<()> {
+        let Recipe { solution, roles, options, fingerprint: expected } = &self.recipe;
+        let (rows, count) = (solution.support.len(), roles.count);
+        if fingerprint(x) != *expected {
+            return Err(Error::input("X is not the matrix that this selection was made from"));
+        }
+        if out.len() != rows * count {
+            let length = out.len();
+            return Err(Error::input(format!(
+                "the output holds {length} values, not {rows} x {count}"
+            )));
+        }
+        let embedding = Embedding::new(x, options, run)?;
+        let features =
+            Features::new(&roles.view(&embedding.samples(run)?, run)?, roles, options, run)?;
+        let all = MatMut::from_column_major_slice_mut(out, count, rows);
+        solution.write(&features, &roles.weights, all.subrows_mut(0, roles.members.len()), run)?;
+        if roles.members.len() < count {
+            out.chunks_mut(count).for_each(|row| spread_out(row, &roles.members));
+        }
+        Ok(())
+    }
+}
+
+/// Moves the first entries of `row` to the rising `places`, and clears the rest.
+fn spread_out(row: &mut [f64], places: &[usize]) {
+    row[places.len()..].fill(0.0);
+    for (from, &to) in places.iter().enumerate().rev() {
+        row[to] = std::mem::take(&mut row[from]);
+    }
+}
+
+/// Tells one matrix from another by its shape and a scattering of its entries.
+pub(super) fn fingerprint(x: Matrix) -> u64 {
+    const PROBES: usize = 512;
+    let (mut hasher, mut random) = (DefaultHasher::new(), fastrand::Rng::with_seed(0));
+    (x.rows(), x.cols()).hash(&mut hasher);
+    for _ in 0..PROBES.min(4 * x.rows() * x.cols()) {
+        x.get(random.usize(..x.rows()), random.usize(..x.cols())).to_bits().hash(&mut hasher);
+    }
+    hasher.finish()
+}

@@ -1,0 +1,74 @@
+//! An orthonormal basis that grows to span the vectors that it is given.
+
+use faer::prelude::ReborrowMut;
+use faer::{Accum, Mat, MatMut, MatRef};
+
+use crate::data::dense::{multiply, product, slice, slice_mut};
+use crate::data::simd::{add_scaled, dot, scale};
+use crate::run::{Result, Run, blocks};
+
+/// Vectors made orthogonal to each other one at a time; all else is matrix products.
+const PANEL: usize = 24;
+
+#[derive(Clone, Debug)]
+pub(super) struct Basis {
+    vectors: Mat<f64>,
+}
+
+impl Basis {
+    pub fn empty(dim: usize) -> Self {
+        Self { vectors: Mat::zeros(dim, 0) }
+    }
+
+    pub fn vectors(&self) -> MatRef<'_, f64> {
+        self.vectors.as_ref()
+    }
+
+    /// Takes the part within the span out of each column.
+    pub fn remove_from(&self, mut columns: MatMut<f64>, run: &Run) -> Result<()> {
+        let inside = product(self.vectors.transpose(), columns.as_ref(), run)?;
+        multiply(columns.rb_mut(), Accum::Add, self.vectors(), inside.as_ref(), -1.0, run)
+    }
+
+    /// Grows until each column is within `tolerance` of the span, relative to its length.
+    pub fn extend(&mut self, columns: MatRef<f64>, tolerance: f64, run: &Run) -> Result<()> {
+        for range in blocks(columns.ncols(), PANEL) {
+            let mut panel = columns.subcols(range.start, range.len()).to_owned();
+            // Gram-Schmidt loses orthogonality where much cancels, and a second pass restores it.
+            for tolerance in [tolerance, 0.5] {
+                let lengths: Vec<f64> = panel.col_iter().map(|x| length(slice(x))).collect();
+                self.remove_from(panel.as_mut(), run)?;
+                orthonormalize(&mut panel, lengths.iter().map(|length| tolerance * length));
+            }
+            let (dim, size) = self.vectors.shape();
+            let grown = dim.min(size + panel.ncols());
+            self.vectors.resize_with(dim, grown, |row, col| panel[(row, col - size)]);
+        }
+        Ok(())
+    }
+}
+
+/// Keeps the columns that add more than their floor to those before them.
+fn orthonormalize(panel: &mut Mat<f64>, floors: impl Iterator<Item = f64>) {
+    let mut kept = 0;
+    for (col, floor) in floors.enumerate() {
+        let (mut earlier, rest) = panel.as_mut().split_at_col_mut(col);
+        let column = slice_mut(rest.col_mut(0));
+        for unit in earlier.as_ref().col_iter().take(kept).map(slice) {
+            add_scaled(column, -dot(unit, column), unit);
+        }
+        let length = length(column);
+        if length > floor {
+            scale(column, 1.0 / length);
+            if kept < col {
+                slice_mut(earlier.rb_mut().col_mut(kept)).copy_from_slice(column);
+            }
+            kept += 1;
+        }
+    }
+    panel.truncate(panel.nrows(), kept);
+}
+
+fn length(vector: &[f64]) -> f64 {
+    dot(vector, vector).sqrt()
+}

@@ -1,0 +1,112 @@
+//! The problem with every edge fused, which is SDS on the groups' means.
+//!
+//! Rounds alternate between [`newton`] steps on a working set of atoms and a [`screen`] of all the
+//! others, which gives the duality gap and the atoms to add. Early rounds run in single precision;
+//! the gap that ends the solve is always taken in double precision.
+//!
+//! The result also solves the whole problem if the flows along each group's spanning tree fit in
+//! their edges. At the default weights they nearly always do.
+
+mod atoms;
+mod fusion;
+mod newton;
+mod quadratic;
+mod residual;
+mod rounds;
+mod screen;
+mod targets;
+
+use faer::Mat;
+
+use self::atoms::Atoms;
+use self::rounds::WorkingSet;
+use self::screen::Screen;
+use self::targets::Targets;
+use super::problem::{Penalties, Problem};
+use super::solution::Solution;
+use crate::data::dense::convert;
+use crate::run::{Result, Run};
+
+/// The parts of the fused problem that no penalty changes.
+pub(super) struct Fused<'a> {
+    problem: &'a Problem<'a>,
+    atoms: Atoms<'a>,
+    targets: Targets,
+    screen: Screen,
+}
+
+/// Solves the fused problem at one λ after another, each from the last.
+pub(super) struct FusedSolver<'a> {
+    fused: &'a Fused<'a>,
+    working: WorkingSet<'a>,
+}
+
+impl<'a> Fused<'a> {
+    pub fn new(problem: &'a Problem<'a>, run: &Run) -> Result<Self> {
+        let (atoms, targets) = (Atoms::new(problem, run)?, Targets::new(problem, run)?);
+        let screen = Screen::new(&atoms, &targets, run)?;
+        Ok(Self { problem, atoms, targets, screen })
+    }
+
+    /// ‖X‖², counting any affine coordinate.
+    fn energy(&self) -> f64 {
+        self.targets
+            .lengths
+            .iter()
+            .zip(self.problem.weights)
+            .map(|(length, weight)| length * weight)
+            .sum()
+    }
+
+    /// The objective if no candidate has any pull.
+    pub fn unexplained(&self) -> f64 {
+        let ones =
+            if self.problem.features.affine { self.problem.weights.iter().sum() } else { 0.0 };
+        0.5 * (self.energy() - ones).max(0.0)
+    }
+
+    /// λ0 = max ‖xᵢᵀX‖ over the candidates.
+    pub fn lambda_max(&self, run: &Run) -> Result<f64> {
+        let Self { problem, atoms, targets, screen } = self;
+        let mut scatter: Mat<f64> = &targets.between + &targets.within;
+        let without_ones;
+        let estimates = if problem.features.affine {
+            scatter.row_mut(0).fill(0.0);
+            scatter.col_mut(0).fill(0.0);
+            without_ones = screen::quadratic_forms(atoms, convert(scatter.as_ref()).as_ref(), run)?;
+            &without_ones
+        } else {
+            &screen.base
+        };
+        // The estimates leave out the scatter within groups, so the few near the top are redone.
+        let candidates = || (0..problem.features.count()).filter(|&i| problem.candidates[i]);
+        let at_least = candidates().map(|i| estimates[i] - screen.errors[i]).fold(0.0, f64::max);
+        let within = screen::norm(targets.within.as_ref());
+        let at_most = |i: usize| estimates[i] + screen.errors[i] + within * targets.lengths[i];
+        let contenders: Vec<usize> = candidates().filter(|&i| at_most(i) >= at_least).collect();
+        let pulls = screen::exact(atoms, &contenders, None, scatter.as_ref(), run)?;
+        let largest = pulls.into_iter().fold(0.0, f64::max).sqrt();
+        let noise = problem.features.noise * (problem.features.count() as f64).sqrt();
+        Ok(if largest > noise { largest } else { 0.0 })
+    }
+
+    pub fn solver(&'a self, run: &Run) -> Result<FusedSolver<'a>> {
+        Ok(FusedSolver { fused: self, working: WorkingSet::new(self, run)? })
+    }
+}
+
+impl FusedSolver<'_> {
+    /// The fused solution, and whether its report holds for the whole problem.
+    pub fn solve(
+        &mut self,
+        penalties: Penalties,
+        tol: f64,
+        max_iter: usize,
+        run: &Run,
+    ) -> Result<(Solution, bool)> {
+        let Fused { problem, targets, .. } = self.fused;
+        let columns_hold = targets.hold(problem, penalties.locality, run)?;
+        let (solution, rows_hold) = self.working.solve(penalties, tol, max_iter, run)?;
+        Ok((solution, columns_hold && rows_hold))
+    }
+}

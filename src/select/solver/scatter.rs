@@ -1,0 +1,51 @@
+//! Sums of outer products over data that is read one block at a time.
+
+use faer::{Accum, Mat};
+
+use crate::data::dense::{mirror_lower, multiply_lower};
+use crate::run::{Result, Run, memory};
+
+/// Each stripe has its own sums, so their number bounds both the threads and the memory.
+const MAX_STRIPES: usize = 8;
+const STRIPE_ENTRIES: usize = 1 << 22;
+/// Multiply-adds that make a stripe worth its sums and its thread.
+const STRIPE_WORK: usize = 1 << 22;
+
+/// For each of the `N` matrices B that `load` makes of a block, Σ B Bᵀ over the blocks. Each B has
+/// `size` rows, and `columns` is about how many columns there are in all.
+pub(super) fn scatter<Block: Send, const N: usize>(
+    size: usize,
+    columns: usize,
+    blocks: &mut [Block],
+    load: impl Fn(&mut Block) -> Result<[Mat<f64>; N]> + Sync,
+    run: &Run,
+) -> Result<[Mat<f64>; N]> {
+    let entries = size * size;
+    let worthwhile = (entries.saturating_mul(columns) / STRIPE_WORK).min(2 + columns / (4 * size));
+    let stripes = 1 << worthwhile.min(STRIPE_ENTRIES / entries).clamp(1, MAX_STRIPES).ilog2();
+    memory::ensure::<f64>(&[N * stripes + 4, size, size], "the products of the features")?;
+    let share = blocks.len().div_ceil(stripes);
+    let mut parts = run.map(blocks.chunks_mut(share), |stripe| {
+        let mut sums = [(); N].map(|()| Mat::zeros(size, size));
+        for (done, block) in stripe.iter_mut().enumerate() {
+            run.progress("reading", done as f64 / share as f64)?;
+            for (sum, part) in sums.iter_mut().zip(load(block)?) {
+                multiply_lower(
+                    sum.as_mut(),
+                    Accum::Add,
+                    part.as_ref(),
+                    part.transpose(),
+                    1.0,
+                    run,
+                )?;
+            }
+        }
+        Ok(sums)
+    })?;
+    let mut totals = parts.swap_remove(0);
+    for part in &parts {
+        totals.iter_mut().zip(part).for_each(|(total, part)| *total += part);
+    }
+    totals.iter_mut().for_each(|total| mirror_lower(total.as_mut()));
+    Ok(totals)
+}

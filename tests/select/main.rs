@@ -1,0 +1,7 @@
+//! `select`, against reference cases, certificates recomputed here, and awkward inputs.
+
+mod cases;
+mod data;
+mod inputs;
+mod options;
+mod random;

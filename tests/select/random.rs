@@ -1,0 +1,174 @@
+//! Seeded random problems: each converges, and has the objective and the gap that it claims.
+//!
+//! `REPSEL_PROBLEMS` sets how many each solver gets.
+
+use fastrand::Rng;
+use repsel::graph::{Graph, GraphOptions, dissimilarity_graph, similarity_graph};
+use repsel::run::{Report, Run, Solver};
+use repsel::select::{Method, SelectOptions};
+
+use crate::data::{Data, Edges, is_distinct, normal};
+
+fn seeds(default: u64) -> std::ops::Range<u64> {
+    0..std::env::var("REPSEL_PROBLEMS").map_or(default, |count| count.parse().unwrap())
+}
+
+fn magnitude(rng: &mut Rng, low: f64, high: f64) -> f64 {
+    10f64.powf(low + (high - low) * rng.f64())
+}
+
+/// Clusters, low rank, copies, a random walk, a lattice, or samples and features of wild scales.
+fn random_data(rng: &mut Rng, most: usize) -> Data {
+    let (count, dim) = (rng.usize(1..=most), [1, 2, 3, 6, 12, 50, 110][rng.usize(..7)]);
+    let base = Data::clusters(count, dim, rng.u64(..));
+    let few = rng.usize(1..=count.min(6));
+    let scales: Vec<f64> = (0..count.max(dim)).map(|_| magnitude(rng, -2.0, 2.0)).collect();
+    let mix = Data::from_fn(count, few, |_, _| normal(rng));
+    let noise = [0.0, 1e-12, 1e-5][rng.usize(..3)];
+    let kind = rng.usize(..7);
+    let unit = magnitude(rng, -8.0, 8.0);
+    Data::from_fn(count, dim, |i, j| {
+        unit * match kind {
+            0 => base.row(i)[j],
+            1 => (0..few).map(|r| mix.row(i)[r] * base.row(r)[j]).sum(),
+            2 => base.row(i % few)[j] + noise * normal(rng),
+            3 => (0..=i).map(|step| base.row(step)[j]).sum(),
+            4 => (base.row(i)[j] / 3.0).round(),
+            5 => base.row(i)[j] * scales[i],
+            _ => base.row(i)[j] * scales[j],
+        }
+    })
+}
+
+struct Problem {
+    data: Data,
+    solved: Data,
+    lambdas: [f64; 3],
+    options: SelectOptions,
+}
+
+impl Problem {
+    /// α is from 0.1 to 10 to the power `reach`. `None` if λ0 is only rounding.
+    fn random(seed: u64, most: usize, reach: f64) -> Option<Self> {
+        let mut rng = Rng::with_seed(seed);
+        let (data, center) = (random_data(&mut rng, most), rng.usize(..4) > 0);
+        let solved = if center { data.centered() } else { data.clone() };
+        let alpha = if rng.bool() {
+            magnitude(&mut rng, 0.2, 1.7)
+        } else {
+            magnitude(&mut rng, -1.0, reach)
+        };
+        let lambda = solved.pull(&solved) / alpha;
+        let method = [Method::Sds, Method::Smrs, Method::Ssds, Method::Ssds][rng.usize(..4)];
+        let mut share = || {
+            if method == Method::Ssds {
+                [1.0, 1.0, 0.1, 0.01, 1e-5, 100.0][rng.usize(..6)]
+            } else {
+                0.0
+            }
+        };
+        let lambdas = [lambda, share() * lambda, share() * lambda];
+        let options = SelectOptions {
+            method,
+            center,
+            lambda1: Some(lambdas[0]),
+            lambda2: Some(lambdas[1]),
+            lambda3: Some(lambdas[2]),
+            n_similar: Some([1, 2, 2, 10][rng.usize(..4)]),
+            n_dissimilar: Some([1, 3, 3, 10][rng.usize(..4)]),
+            ..Default::default()
+        };
+        (solved.pull(&solved) > 1e-14 * data.pull(&data)).then_some(Self {
+            data,
+            solved,
+            lambdas,
+            options,
+        })
+    }
+
+    /// Solves, and checks the objective against its definition.
+    fn solve(&self, solver: Solver, seed: u64) -> Report {
+        let Self { data, solved, lambdas, options } = self;
+        let selection = data.try_select(None, &SelectOptions { solver, ..options.clone() });
+        let selection = selection.unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        let report = selection.report;
+        assert!(report.converged, "seed {seed}: {report:?}");
+        assert!(!selection.indices.is_empty() && is_distinct(&selection.indices), "seed {seed}");
+        assert!(selection.scores.is_sorted_by(|a, b| a >= b), "seed {seed}");
+
+        let (n_similar, n_dissimilar) = (options.n_similar.unwrap(), options.n_dissimilar.unwrap());
+        let graphs = GraphOptions { n_similar, n_dissimilar, ..Default::default() };
+        let edges = |graph: Graph| -> Edges {
+            graph.edges().iter().map(|e| (e.from as usize, e.to as usize, e.weight)).collect()
+        };
+        let far = edges(dissimilarity_graph(data.matrix(), &graphs, &Run::new()).unwrap());
+        let near = edges(similarity_graph(data.matrix(), &graphs, &Run::new()).unwrap());
+        let v = data.coefficients(&selection);
+        let objective = solved.objective(&v, *lambdas, &far, &near);
+        assert!(
+            (objective / report.objective - 1.0).abs() < 1e-6,
+            "seed {seed}: {objective} {report:?}"
+        );
+        match options.method {
+            // This bound amplifies the rounding in V by α².
+            Method::Sds if lambdas[0] > 1e-4 * solved.pull(solved) => {
+                let gap = 1.0 - solved.sds_bound(&v, lambdas[0]) / objective;
+                assert!(gap <= report.gap + 1e-6, "seed {seed}: {gap} {report:?}");
+            }
+            Method::Smrs => {
+                let sum = |j: usize| (0..v.count()).map(|i| v.row(i)[j]).sum::<f64>();
+                assert!((0..v.count()).all(|j| (sum(j) - 1.0).abs() < 1e-6), "seed {seed}");
+            }
+            _ => {}
+        }
+        report
+    }
+}
+
+#[test]
+fn the_fast_solver_converges_at_any_penalty() {
+    let failed: Vec<u64> = seeds(600)
+        .filter(|&seed| std::env::var("SEED").map_or(true, |s| s == seed.to_string()))
+        .filter(|&seed| {
+            std::panic::catch_unwind(|| {
+                if let Some(problem) = Problem::random(seed, 60, 7.0) {
+                    let r = problem.solve(Solver::Auto, seed);
+                    if r.iterations > 3000 {
+                        eprintln!(
+                            "slow seed {seed} {} n {} d {} alpha {:.1e} {:?}",
+                            r.iterations,
+                            problem.data.count(),
+                            problem.data.dim,
+                            problem.solved.pull(&problem.solved) / problem.lambdas[0],
+                            problem.lambdas.map(|l| l / problem.lambdas[0])
+                        );
+                    }
+                }
+            })
+            .is_err()
+        })
+        .collect();
+    assert!(failed.is_empty(), "{failed:?}");
+}
+
+#[test]
+fn neither_solver_gets_below_the_bound_of_the_other() {
+    let failed: Vec<u64> = seeds(200)
+        .filter(|&seed| std::env::var("SEED").map_or(true, |s| s == seed.to_string()))
+        .filter(|&seed| {
+            std::panic::catch_unwind(|| {
+                let Some(problem) = Problem::random(seed, 20, 3.0) else { return };
+                let [fast, paper] =
+                    [Solver::Auto, Solver::Fista].map(|solver| problem.solve(solver, seed));
+                for (one, other) in [(fast, paper), (paper, fast)] {
+                    assert!(
+                        one.objective * (1.0 - one.gap - 1e-9) <= other.objective,
+                        "seed {seed}"
+                    );
+                }
+            })
+            .is_err()
+        })
+        .collect();
+    assert!(failed.is_empty(), "{failed:?}");
+}
