@@ -42,6 +42,20 @@ typedef enum repsel_status {
     REPSEL_INTERNAL = 6,
 } repsel_status;
 
+// What the values in a column stand for.
+typedef enum repsel_column_kind {
+    // Any number. NaN means that there is none.
+    REPSEL_NUMBER = 0,
+    // A whole number.
+    REPSEL_COUNT = 1,
+    // A position, counted from 0.
+    REPSEL_INDEX = 2,
+    // A position in the sorted labels, which `repsel_table_classes` gives.
+    REPSEL_CLASS = 3,
+    // 0 for false or 1 for true.
+    REPSEL_FLAG = 4,
+} repsel_column_kind;
+
 // The type of a matrix's elements.
 typedef enum repsel_element {
     // `double`
@@ -70,6 +84,21 @@ typedef enum repsel_format {
     REPSEL_FEATURES = 6,
 } repsel_format;
 
+// What `repsel_classifier_evaluate` computes. An instance is scored as a bag that holds it alone.
+typedef enum repsel_output {
+    // Each bag's probability of each class.
+    REPSEL_BAG_PROBABILITIES = 0,
+    // Each bag's log-odds of each class.
+    REPSEL_BAG_SCORES = 1,
+    // Each instance's probability of each class.
+    REPSEL_INSTANCE_PROBABILITIES = 2,
+    // Each instance's log-odds of each class. They do not saturate, so rank by them.
+    REPSEL_INSTANCE_SCORES = 3,
+} repsel_output;
+
+// A trained bag classifier.
+typedef struct repsel_classifier repsel_classifier;
+
 // An undirected graph with positive weights.
 typedef struct repsel_graph repsel_graph;
 
@@ -87,6 +116,9 @@ typedef struct repsel_prototypes repsel_prototypes;
 // Takes a video one frame at a time, in bounded memory.
 typedef struct repsel_summarizer repsel_summarizer;
 
+// Named columns of numbers, all of one length.
+typedef struct repsel_table repsel_table;
+
 // A view of the caller's numbers, one sample a row. Entry (i, j) is
 // `data[i * row_stride + j * col_stride]`: the strides are `cols, 1` for a C array and `1, rows`
 // for a Fortran, R or MATLAB one. They count elements, not bytes, and may be zero or negative.
@@ -100,6 +132,43 @@ typedef struct repsel_matrix {
     ptrdiff_t row_stride;
     ptrdiff_t col_stride;
 } repsel_matrix;
+
+// A view of `count` bags, one instance a row, in either of two forms. If `ids` is NULL, `matrices`
+// points to one matrix for each bag. Otherwise it points to a single matrix, whose row i is in bag
+// `ids[i]`; the ids run from 0 to `count - 1`, in any order. No bag may be empty. An instance's
+// "row" is its row in the single matrix, or in all the matrices stacked.
+typedef struct repsel_bags {
+    const struct repsel_matrix *matrices;
+    size_t count;
+    const size_t *ids;
+} repsel_bags;
+
+// A view of `count` labels: numbers or UTF-8 texts. The pointer that is not used is NULL.
+typedef struct repsel_labels {
+    const double *numbers;
+    const char *const *texts;
+    size_t count;
+} repsel_labels;
+
+// How a solve ended.
+typedef struct repsel_report {
+    // The objective at the returned point.
+    double objective;
+    // The relative duality gap: the objective is within this share of the optimum.
+    double gap;
+    // The steps taken.
+    size_t iterations;
+    // Whether the gap reached the tolerance. If not, the result is the best so far.
+    bool converged;
+} repsel_report;
+
+// One column of a table. The pointers last as long as the table.
+typedef struct repsel_column {
+    const char *name;
+    // One for each row.
+    const double *values;
+    enum repsel_column_kind kind;
+} repsel_column;
 
 // Hears where a long call has got to: `fraction`, from 0 to 1, of the `stage` named. It runs on
 // the calling thread, at each stage and about 20 times a second. Any result but 0 cancels the
@@ -132,24 +201,119 @@ typedef struct repsel_frame {
     ptrdiff_t chroma_col_stride;
 } repsel_frame;
 
-// How a solve ended.
-typedef struct repsel_report {
-    // The objective at the returned point.
-    double objective;
-    // The relative duality gap: the objective is within this share of the optimum.
-    double gap;
-    // The steps taken.
-    size_t iterations;
-    // Whether the gap reached the tolerance. If not, the result is the best so far.
-    bool converged;
-} repsel_report;
-
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
 // The library's version, such as "0.1.0". The text is static.
 const char *repsel_version(void);
+
+// Trains on bags with one label each.
+enum repsel_status repsel_classifier_fit(const struct repsel_bags *bags,
+                                         const struct repsel_labels *labels,
+                                         const struct repsel_options *options,
+                                         struct repsel_classifier **out);
+
+// Trains with the `gamma`, `mu` and `regularization` that cross-validation finds best. Each of
+// those options may be a list of values to try. It also takes `folds`, `average` and `seed`.
+enum repsel_status repsel_classifier_tune(const struct repsel_bags *bags,
+                                          const struct repsel_labels *labels,
+                                          const struct repsel_options *options,
+                                          struct repsel_classifier **out);
+
+// Writes each bag's most probable class, as a position in `repsel_classifier_classes`. `count` is
+// the number of bags. Of the options, only `threads` and the progress callback apply.
+enum repsel_status repsel_classifier_predict(const struct repsel_classifier *classifier,
+                                             const struct repsel_bags *bags,
+                                             const struct repsel_options *options,
+                                             size_t *out,
+                                             size_t count);
+
+// Writes one value for each class, for each bag or each row in turn. `what` is a `repsel_output`,
+// and `count` is the number of classes times that of bags or rows.
+enum repsel_status repsel_classifier_evaluate(const struct repsel_classifier *classifier,
+                                              const struct repsel_bags *bags,
+                                              int what,
+                                              const struct repsel_options *options,
+                                              double *out,
+                                              size_t count);
+
+// The distinct training labels: numbers rising, or texts in the order of their bytes. They last
+// as long as the classifier.
+enum repsel_status repsel_classifier_classes(const struct repsel_classifier *classifier,
+                                             struct repsel_labels *out);
+
+// The number of features; with a precomputed kernel, the number of training instances.
+enum repsel_status repsel_classifier_features(const struct repsel_classifier *classifier,
+                                              size_t *out);
+
+// How the solve ended.
+enum repsel_status repsel_classifier_report(const struct repsel_classifier *classifier,
+                                            struct repsel_report *out);
+
+// Makes one of three tables.
+// "selected": the training instances that the model keeps, heaviest first. Its columns are bag,
+// instance (within the bag), row, label (the class that it favours most) and weight (its largest
+// magnitude).
+// "weights": every non-zero weight, with the same columns.
+// "settings": those that were tried, best first; a plain fit has one. Its columns are gamma, mu,
+// regularization, share (in the model), accuracy and log_loss (both held out).
+enum repsel_status repsel_classifier_table(const struct repsel_classifier *classifier,
+                                           const char *name,
+                                           struct repsel_table **out);
+
+// The whole model, labels included, as bytes that any platform, language and later version loads.
+enum repsel_status repsel_classifier_save(const struct repsel_classifier *classifier,
+                                          const uint8_t **bytes,
+                                          size_t *count);
+
+// Loads what `repsel_classifier_save` gave. Any other bytes give `REPSEL_INVALID_MODEL`.
+enum repsel_status repsel_classifier_load(const uint8_t *bytes,
+                                          size_t count,
+                                          struct repsel_classifier **out);
+
+// Frees a classifier.
+void repsel_classifier_free(struct repsel_classifier *classifier);
+
+// Solves for a falling sequence of `regularization`: a list, or `steps` values from the data.
+// It makes up to three tables; pass NULL for one that is not wanted.
+// `steps` has the columns regularization, selected (the number of instances with a weight),
+// objective, gap, iterations and converged.
+// `ranking` lists the instances in their order of entry, with the columns of a classifier's
+// "selected" table, then step and regularization.
+// `weights` has the columns of a classifier's "weights" table, then step.
+enum repsel_status repsel_bags_path(const struct repsel_bags *bags,
+                                    const struct repsel_labels *labels,
+                                    const struct repsel_options *options,
+                                    struct repsel_table **steps,
+                                    struct repsel_table **ranking,
+                                    struct repsel_table **weights);
+
+// Nested cross-validation: predicts each of `outer_folds` folds by a model tuned on the others.
+// It takes the options of `repsel_classifier_tune` too. The table has a row for each bag, except
+// one that is alone in its class, and the columns bag, fold, label, predicted, correct,
+// probability (of the true label) and converged. The mean of correct is the accuracy.
+enum repsel_status repsel_bags_cross_validate(const struct repsel_bags *bags,
+                                              const struct repsel_labels *labels,
+                                              const struct repsel_options *options,
+                                              struct repsel_table **out);
+
+// The numbers of rows and of columns.
+enum repsel_status repsel_table_size(const struct repsel_table *table,
+                                     size_t *rows,
+                                     size_t *columns);
+
+// One column, by its position. Later versions may add columns at the end.
+enum repsel_status repsel_table_column(const struct repsel_table *table,
+                                       size_t index,
+                                       struct repsel_column *out);
+
+// The labels that a column of kind `REPSEL_CLASS` refers to. They last as long as the table.
+enum repsel_status repsel_table_classes(const struct repsel_table *table,
+                                        struct repsel_labels *out);
+
+// Frees a table.
+void repsel_table_free(struct repsel_table *table);
 
 // Joins the rows of `x` that are each among the other's `n_similar` nearest.
 enum repsel_status repsel_similarity_graph(const struct repsel_matrix *x,

@@ -1,1 +1,48 @@
-//! The bag classifier.
+//! Classifies bags of instances, and finds the instances that explain each label.
+//!
+//! With n instances in m bags and C classes, the n × C weights α and the intercepts b solve
+//!
+//! ```text
+//! minimise   penalty(α) + (1/λ) Σ_g u_g [ log Σ_c exp(z_gc) − z_g,y_g ]
+//! z_gc = b_c + w_g Σ_{i in g} f_c(x_i),      f_c(x) = Σ_j k(x_j, x) α_jc
+//! ```
+//!
+//! where w_g is the bag's [`Pooling`] weight and u_g the weight of its class. So z = Bα + b, where
+//! B is the m × n pooled kernel. See [`Penalty`] for the penalties.
+//!
+//! ```
+//! use repsel::bags::{BagOptions, Bags, Classifier, Labels};
+//! use repsel::{data::Matrix, run::Run};
+//!
+//! let x = vec![0.1, 5.0, 0.3, 0.2, 4.8, 0.0, 0.4, 0.1];
+//! let bags = Bags::from_ids(Matrix::from_rows(&x, 8, 1)?, &[0, 0, 1, 1, 2, 2, 3, 3], 4)?;
+//! let labels = Labels::Numbers(vec![1.0, 0.0, 1.0, 0.0]);
+//! let model = Classifier::fit(&bags, &labels, &BagOptions::default(), &Run::new())?;
+//! assert_eq!(model.predict(&bags, &Run::new())?, [1, 0, 1, 0]);
+//! # Ok::<(), repsel::run::Error>(())
+//! ```
+
+mod classifier;
+mod design;
+mod expansion;
+mod folds;
+mod format;
+mod input;
+mod instances;
+mod labels;
+mod options;
+mod path;
+mod precomputed;
+mod solver;
+mod stage;
+mod training;
+mod tuning;
+mod validation;
+
+pub use classifier::{Classifier, Output, Selected, Setting, Weight};
+pub use input::{Bags, Position};
+pub use labels::{ClassWeight, Labels};
+pub use options::{BagOptions, Penalty, Pooling, With};
+pub use path::{Entry, Path, PathOptions, PathStep, Steps, path};
+pub use tuning::{Search, TuneOptions};
+pub use validation::{HeldOut, Nesting, ValidationOptions, cross_validate};

@@ -51,6 +51,12 @@ impl Error {
         Self { places: places.to_vec(), ..self }
     }
 
+    /// Gives the index for a `#` that comes before the others: one in an argument's name.
+    pub fn within(mut self, place: usize) -> Self {
+        self.places.insert(0, place);
+        self
+    }
+
     /// What went wrong, broadly.
     pub fn kind(&self) -> ErrorKind {
         self.kind

@@ -1,0 +1,118 @@
+"""Bags, labels and tables, to and from the library."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._arrays import matrix, pointer
+from ._native import Pointer, call, ffi, lib, read
+
+BagsLike: TypeAlias = Iterable[ArrayLike] | ArrayLike
+"""One 2-D array for each bag; or, with `bag_ids`, a single one with every instance."""
+Table: TypeAlias = dict[str, NDArray[Any]]
+"""Named columns of one length, which `pandas.DataFrame` accepts."""
+
+_COLUMN_TYPES = {lib.REPSEL_NUMBER: np.float64, lib.REPSEL_FLAG: np.bool_}
+
+
+def _is_missing(value: Any) -> bool:
+    same = value == value  # NaN differs from itself, and pandas' NA answers NA.
+    return value is None or not (isinstance(same, bool | np.bool_) and same)
+
+
+def _distinct(values: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """The sorted distinct values, and the position of each value among them."""
+    array = np.asarray(values)
+    if array.ndim != 1:
+        raise ValueError(f"{name} must be 1-D, not of shape {array.shape}")
+    missing = np.isnan(array) if array.dtype.kind == "f" else np.zeros(len(array), np.bool_)
+    if array.dtype == object:
+        missing[:] = [_is_missing(value) for value in array]
+    if missing.any():
+        raise ValueError(f"{name} has NaN or a missing value at position {missing.argmax()}")
+    try:
+        return np.unique(array, return_inverse=True)
+    except TypeError:
+        raise TypeError(f"{name} must hold values of one kind, such as numbers or text") from None
+
+
+class Bags:
+    """A `repsel_bags*` in `.view`, with all that it points to."""
+
+    def __init__(self, bags: Any, bag_ids: ArrayLike | None) -> None:
+        self.ids: NDArray[np.intp] | None = None
+        if bag_ids is not None:
+            self.parts = [matrix(bags, "X")]
+            distinct, self.ids = _distinct(bag_ids, "bag_ids")
+            self.count = len(distinct)
+            if len(self.ids) != self.parts[0].rows:
+                raise ValueError(f"X has {self.parts[0].rows} rows, but {len(self.ids)} bag_ids")
+        elif getattr(bags, "ndim", None) == 2:
+            raise ValueError("bags must be a list of 2-D arrays, or one array with bag_ids")
+        else:
+            self.parts = [_bag(bag, index) for index, bag in enumerate(bags)]
+            self.count = len(self.parts)
+        self.matrices = ffi.new("repsel_matrix[]", [part[0] for part in self.parts])
+        self.view = ffi.new("repsel_bags*", (self.matrices, self.count, pointer(self.ids)))
+
+    @property
+    def rows(self) -> int:
+        """The number of instances."""
+        return sum(part.rows for part in self.parts)
+
+    def split(self, values: NDArray[np.float64]) -> list[NDArray[np.float64]] | NDArray[np.float64]:
+        """One row an instance, in the form in which the instances came."""
+        if self.ids is not None:
+            return values
+        return np.split(values, np.cumsum([part.rows for part in self.parts[:-1]], dtype=np.intp))
+
+
+def _bag(bag: Any, index: int) -> Pointer:
+    is_empty_list = isinstance(bag, list | tuple) and not bag
+    return matrix(np.empty((0, 0)) if is_empty_list else bag, f"bag {index}")
+
+
+class Labels:
+    """A `repsel_labels*` in `.view`, and the sorted `.classes` in the caller's own type."""
+
+    def __init__(self, y: ArrayLike) -> None:
+        self.classes, codes = _distinct(y, "y")
+        values = self.classes.tolist()
+        if values and all(isinstance(value, str) and "\0" not in value for value in values):
+            self.texts = [ffi.new("char[]", value.encode()) for value in values]
+            self.values = ffi.new("char*[]", [self.texts[code] for code in codes])
+            self.view = ffi.new("repsel_labels*", (ffi.NULL, self.values, len(codes)))
+        else:
+            # What is neither text nor exactly a double is stored by its position.
+            exact = all(
+                isinstance(value, int | float) and float(value) == value for value in values
+            )
+            self.values = (self.classes[codes] if exact else codes).astype(np.float64)
+            self.view = ffi.new("repsel_labels*", (pointer(self.values), ffi.NULL, len(codes)))
+
+
+def stored_classes(model: Pointer) -> NDArray[Any]:
+    """The labels in a model's own bytes. Whole numbers become integers."""
+    labels = read("repsel_labels", lib.repsel_classifier_classes, model)
+    if labels.texts:
+        return np.array([ffi.string(text).decode() for text in labels.texts[0 : labels.count]])
+    numbers = np.array(ffi.unpack(labels.numbers, labels.count))
+    is_whole = np.all((numbers == numbers.round()) & (np.abs(numbers) <= 2**53))
+    return numbers.astype(np.int64) if is_whole else numbers
+
+
+def read_table(table: Pointer, classes: NDArray[Any]) -> Table:
+    """Copies a `repsel_table`, with its classes as labels."""
+    size, columns = ffi.new("size_t[2]"), {}
+    call(lib.repsel_table_size, table, size, size + 1)
+    for index in range(size[1]):
+        column = read("repsel_column", lib.repsel_table_column, table, index)
+        values = np.frombuffer(ffi.buffer(column.values, 8 * size[0]))
+        copy = values.astype(_COLUMN_TYPES.get(column.kind, np.intp))
+        name = ffi.string(column.name).decode()
+        columns[name] = classes[copy] if column.kind == lib.REPSEL_CLASS else copy
+    return columns

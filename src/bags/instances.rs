@@ -1,0 +1,244 @@
+//! Instances that are ready for the kernel, and sums of the kernel over them.
+
+use std::ops::Range;
+
+use faer::prelude::ReborrowMut;
+use faer::{Accum, Mat, MatMut, MatRef};
+
+use super::{BagOptions, Bags, Pooling};
+use crate::data::dense::{multiply_tile, zeros};
+use crate::data::kernel::{Kernel, KernelKind};
+use crate::data::scaling::Scaling;
+use crate::run::{Error, Result, Run, blocks};
+
+/// The side of a tile of the kernel. Two tiles and their instances fit in a core's own cache.
+pub(super) const TILE: usize = 192;
+
+/// Some instances as the kernel's second argument.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Anchors {
+    /// Their scaled features as columns. A precomputed kernel has none.
+    pub values: Mat<f64>,
+    /// Their columns in a precomputed kernel.
+    pub columns: Vec<usize>,
+}
+
+impl Anchors {
+    pub fn count(&self) -> usize {
+        self.columns.len()
+    }
+
+    fn select(&self, chosen: &[usize]) -> Result<Self> {
+        let mut values = zeros(self.values.nrows(), chosen.len(), "the selected instances")?;
+        for (slot, &anchor) in chosen.iter().enumerate() {
+            values.col_as_slice_mut(slot).copy_from_slice(self.values.col_as_slice(anchor));
+        }
+        Ok(Self { values, columns: chosen.iter().map(|&anchor| self.columns[anchor]).collect() })
+    }
+}
+
+/// The scaled instances of some bags, bag after bag.
+pub(super) struct Instances<'a> {
+    pub bags: Bags<'a>,
+    pub kind: KernelKind,
+    pub own: Anchors,
+}
+
+impl<'a> Instances<'a> {
+    /// Learns a scaling from these bags, and applies it to them.
+    pub fn learn(bags: Bags<'a>, options: &BagOptions, run: &Run) -> Result<(Self, Scaling)> {
+        let kind = options.kernel;
+        let takes_raw_values = matches!(kind, KernelKind::Chi2 | KernelKind::Precomputed);
+        if takes_raw_values && options.pca.is_some() {
+            return Err(Error::option("option 'pca' needs the rbf or the linear kernel"));
+        }
+        let values = raw_values(&bags, kind, run)?;
+        let mut scaling = if options.standardize && !takes_raw_values {
+            Scaling::standardizing(&values)
+        } else if kind == KernelKind::Rbf || options.pca.is_some() {
+            // Centring leaves distances as they are, and keeps their digits.
+            Scaling::centering(&values)
+        } else {
+            Scaling::identity(values.nrows())
+        };
+        if let Some(share) = options.pca {
+            scaling = scaling.with_pca(&values, share, run)?;
+        }
+        Ok((Self::from_values(bags, kind, scaling.apply(values, run)?, 0), scaling))
+    }
+
+    /// Applies a scaling. In a precomputed kernel, these instances' columns start at `offset`.
+    pub fn new(
+        bags: Bags<'a>,
+        kind: KernelKind,
+        scaling: &Scaling,
+        offset: usize,
+        run: &Run,
+    ) -> Result<Self> {
+        let values = scaling.apply(raw_values(&bags, kind, run)?, run)?;
+        Ok(Self::from_values(bags, kind, values, offset))
+    }
+
+    fn from_values(bags: Bags<'a>, kind: KernelKind, values: Mat<f64>, offset: usize) -> Self {
+        let columns = (0..bags.instance_count()).map(|i| offset + bags.row(i)).collect();
+        Self { bags, kind, own: Anchors { values, columns } }
+    }
+
+    pub fn count(&self) -> usize {
+        self.own.count()
+    }
+
+    /// Copies some of the instances.
+    pub fn anchors(&self, chosen: &[usize]) -> Result<Anchors> {
+        self.own.select(chosen)
+    }
+
+    pub fn default_gamma(&self) -> f64 {
+        let values = &self.own.values;
+        let gather = |chosen: &[usize]| {
+            Mat::from_fn(values.nrows(), chosen.len(), |i, j| values[(i, chosen[j])])
+        };
+        self.kind.default_gamma(self.count(), gather)
+    }
+
+    /// The corner of `buffer` that holds [`KernelKind::compare`] of some instances and some anchors.
+    pub fn compare<'b>(
+        &self,
+        buffer: &'b mut Mat<f64>,
+        rows: Range<usize>,
+        anchors: &Anchors,
+        cols: Range<usize>,
+    ) -> MatMut<'b, f64> {
+        let mut tile = buffer.submatrix_mut(0, 0, rows.len(), cols.len());
+        if self.kind == KernelKind::Precomputed {
+            for (i, row) in rows.enumerate() {
+                for (j, &column) in anchors.columns[cols.clone()].iter().enumerate() {
+                    tile[(i, j)] = self.bags.get(row, column);
+                }
+            }
+        } else {
+            self.kind.compare(
+                tile.rb_mut(),
+                self.own.values.get(.., rows),
+                anchors.values.get(.., cols),
+            );
+        }
+        tile
+    }
+
+    /// Space for any tile between these instances and `anchors`.
+    pub fn buffer(&self, anchors: &Anchors) -> Mat<f64> {
+        Mat::zeros(TILE.min(self.count()), TILE.min(anchors.count()))
+    }
+
+    /// Calls `visit` with the index of each γ and that kernel's tile. The distances are shared.
+    pub fn each_kernel(
+        &self,
+        mut compared: MatMut<f64>,
+        gammas: &[f64],
+        spare: &mut Mat<f64>,
+        mut visit: impl FnMut(usize, MatRef<f64>),
+    ) {
+        let (rows, cols) = compared.shape();
+        for (index, &gamma) in gammas.iter().enumerate() {
+            let mut tile = if index + 1 == gammas.len() {
+                compared.rb_mut()
+            } else {
+                spare.resize_with(rows.max(spare.nrows()), cols.max(spare.ncols()), |_, _| 0.0);
+                let mut copy = spare.submatrix_mut(0, 0, rows, cols);
+                copy.copy_from(compared.as_ref());
+                copy
+            };
+            Kernel { kind: self.kind, gamma }.finish(tile.rb_mut());
+            visit(index, tile.as_ref());
+        }
+    }
+
+    /// K(instances, anchors) · weights, for each γ and its weights.
+    pub fn expand(
+        &self,
+        anchors: &Anchors,
+        gammas: &[f64],
+        weights: &[MatRef<f64>],
+        run: &Run,
+    ) -> Result<Vec<Mat<f64>>> {
+        let sums = weights.iter().map(|weights| zeros(self.count(), weights.ncols(), "the scores"));
+        let mut sums = sums.collect::<Result<Vec<Mat<f64>>>>()?;
+        let mut strips: Vec<_> = sums.iter_mut().map(|sums| sums.as_mut()).map(Some).collect();
+        let tasks = blocks(self.count(), TILE).map(|rows| {
+            let parts: Vec<_> = strips.iter_mut().map(|rest| take_rows(rest, rows.len())).collect();
+            (rows, parts)
+        });
+        let scratch = || (self.buffer(anchors), Mat::new());
+        run.for_each_with(tasks, scratch, |(buffer, spare), (rows, mut parts)| {
+            for cols in blocks(anchors.count(), TILE) {
+                run.check()?;
+                let compared = self.compare(buffer, rows.clone(), anchors, cols.clone());
+                self.each_kernel(compared, gammas, spare, |index, tile| {
+                    let weights = weights[index].get(cols.clone(), ..);
+                    multiply_tile(parts[index].rb_mut(), Accum::Add, tile, weights, 1.0);
+                });
+            }
+            Ok(())
+        })?;
+        Ok(sums)
+    }
+
+    /// The pooling weight, under each γ, of a bag that holds the given instances.
+    pub fn pooling_weights(
+        &self,
+        span: Range<usize>,
+        pooling: Pooling,
+        gammas: &[f64],
+        run: &Run,
+    ) -> Result<Vec<f64>> {
+        let mut totals = vec![1.0; gammas.len()];
+        if pooling == Pooling::Normalized && (span.len() > 1 || !self.kind.has_gamma()) {
+            totals.fill(0.0);
+            let side = span.len().min(TILE);
+            let (mut buffer, mut spare) = (Mat::zeros(side, side), Mat::new());
+            for (place, rows) in tiles(span.clone()).enumerate() {
+                for cols in tiles(span.clone()).take(place + 1) {
+                    run.check()?;
+                    let copies = if rows == cols { 1.0 } else { 2.0 };
+                    let compared = self.compare(&mut buffer, rows.clone(), &self.own, cols);
+                    self.each_kernel(compared, gammas, &mut spare, |index, tile| {
+                        totals[index] += copies * tile.sum()
+                    });
+                }
+            }
+        }
+        Ok(totals.into_iter().map(|total| pooling.weight(span.len(), total)).collect())
+    }
+}
+
+impl Pooling {
+    /// `total` is the sum of the kernel over all pairs of the bag's instances.
+    pub(super) fn weight(self, size: usize, total: f64) -> f64 {
+        match self {
+            Self::Sum => 1.0,
+            Self::Mean => 1.0 / size as f64,
+            Self::Normalized if total > 0.0 => 1.0 / total.sqrt(),
+            Self::Normalized => 0.0,
+        }
+    }
+}
+
+/// Cuts a range into tiles.
+pub(super) fn tiles(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    blocks(range.len(), TILE).map(move |tile| range.start + tile.start..range.start + tile.end)
+}
+
+/// Splits the first rows off what is left of a matrix.
+pub(super) fn take_rows<'a>(rest: &mut Option<MatMut<'a, f64>>, rows: usize) -> MatMut<'a, f64> {
+    let (first, others) = rest.take().expect("what is left is put back").split_at_row_mut(rows);
+    *rest = Some(others);
+    first
+}
+
+fn raw_values(bags: &Bags, kind: KernelKind, run: &Run) -> Result<Mat<f64>> {
+    match kind {
+        KernelKind::Precomputed => Ok(Mat::zeros(0, bags.instance_count())),
+        _ => bags.gather(run),
+    }
+}

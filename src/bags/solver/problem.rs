@@ -1,0 +1,257 @@
+//! The objective, its gradient and its certificate, which all the methods share.
+
+use std::ops::Range;
+
+use faer::{Mat, MatRef};
+
+use super::gram::{Gram, combine};
+use super::loss::{Fit, Loss};
+use super::sparsity::Sparsity;
+use crate::bags::design::Design;
+use crate::bags::stage::Stage;
+use crate::data::dense::{product, zeros};
+use crate::data::simd::{add_scaled, dot};
+use crate::run::{Report, Result, Run, memory};
+
+/// A correlation with the labels this small, beside the kernel's own values, is rounding noise.
+const NO_SIGNAL: f64 = 1e-13;
+/// A step must win this share of what the slope at its start promises.
+const SUFFICIENT_DECREASE: f64 = 1e-4;
+/// Near the optimum, rounding hides a step's gain although the step still shrinks the gap.
+const ROUNDING_SLACK: f64 = 1e-13;
+
+pub(super) struct Problem<'a> {
+    pub design: &'a Design<'a>,
+    pub loss: Loss<'a>,
+    pub sparsity: Sparsity,
+    /// ρ.
+    pub ridge: f64,
+    /// G, if the unknowns are β.
+    bag_kernel: Option<Mat<f64>>,
+    pub gram: Gram<'a>,
+}
+
+/// Weights, or a change in them, with the products that are linear in them.
+#[derive(Clone)]
+pub(super) struct Point {
+    /// α.
+    pub weights: Mat<f64>,
+    /// Bα.
+    pub scores: Mat<f64>,
+    /// Kα; it has no rows if ρ is 0.
+    pub smoothed: Mat<f64>,
+    pub intercepts: Vec<f64>,
+}
+
+/// When a solve ends, and where it reports.
+#[derive(Clone, Copy)]
+pub(super) struct Stop {
+    pub tol: f64,
+    pub max_iter: usize,
+    pub stage: Stage,
+}
+
+impl Stop {
+    /// The report, and whether it is the last.
+    pub fn judge(
+        self,
+        (primal, dual): (f64, f64),
+        iteration: usize,
+        run: &Run,
+    ) -> Result<(Report, bool)> {
+        let report = Report::from_bounds(primal, dual, iteration, self.tol);
+        self.stage.report(report.gap.ln() / self.tol.ln(), run)?;
+        Ok((report, report.converged || iteration >= self.max_iter))
+    }
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(
+        design: &'a Design<'a>,
+        loss: Loss<'a>,
+        sparsity: Sparsity,
+        ridge: f64,
+        run: &Run,
+    ) -> Result<Self> {
+        const WORKING_COPIES: usize = 12;
+        memory::ensure::<f64>(
+            &[WORKING_COPIES, design.pooled.ncols(), loss.classes()],
+            "the weights",
+        )?;
+        let bag_kernel =
+            (sparsity == Sparsity::None).then(|| design.bag_kernel(run)).transpose()?;
+        Ok(Self { design, loss, sparsity, ridge, bag_kernel, gram: Gram::new(design) })
+    }
+
+    /// B, or G.
+    pub fn matrix(&self) -> &Mat<f64> {
+        self.bag_kernel.as_ref().unwrap_or(&self.design.pooled)
+    }
+
+    /// The column and the rows of each block of α. There are none if the unknowns are β.
+    pub fn blocks(&self) -> impl Iterator<Item = (usize, Range<usize>)> + use<'a> {
+        let bags = &self.design.instances.bags;
+        let columns = if self.sparsity == Sparsity::None { 0 } else { self.loss.columns() };
+        (0..columns)
+            .flat_map(move |column| (0..bags.count()).map(move |bag| (column, bags.span(bag))))
+    }
+
+    /// α = 0.
+    pub fn origin(&self) -> Result<Point> {
+        let ((bags, unknowns), columns) = (self.matrix().shape(), self.loss.columns());
+        Ok(Point {
+            weights: zeros(unknowns, columns, "the weights")?,
+            scores: Mat::zeros(bags, columns),
+            smoothed: Mat::zeros(if self.ridge > 0.0 { unknowns } else { 0 }, columns),
+            intercepts: vec![0.0; columns],
+        })
+    }
+
+    /// Computes the products of some weights.
+    pub fn point(&mut self, weights: Mat<f64>, intercepts: &[f64], run: &Run) -> Result<Point> {
+        let matrix = self.matrix();
+        let scores = combine(matrix.nrows(), |j| matrix.col_as_slice(j), &weights, run)?;
+        let smoothed = match self.sparsity {
+            Sparsity::None => scores.clone(),
+            _ if self.ridge > 0.0 => self.gram.multiply(&weights, run)?,
+            _ => Mat::zeros(0, weights.ncols()),
+        };
+        Ok(Point { weights, scores, smoothed, intercepts: intercepts.into() })
+    }
+
+    pub fn fit(&self, point: &mut Point) -> Fit {
+        self.loss.fit(point.scores.as_ref(), &mut point.intercepts)
+    }
+
+    /// ρ · Σ α_cᵀKα_c.
+    pub fn ridge_value(&self, point: &Point) -> f64 {
+        if self.ridge > 0.0 {
+            self.ridge * inner(&point.weights, &point.smoothed).max(0.0)
+        } else {
+            0.0
+        }
+    }
+
+    /// h(α).
+    pub fn sparse_value(&self, weights: &Mat<f64>) -> f64 {
+        self.blocks()
+            .map(|(column, rows)| self.sparsity.value(&weights.col_as_slice(column)[rows]))
+            .sum()
+    }
+
+    pub fn objective(&self, point: &Point, fit: &Fit) -> f64 {
+        fit.value + self.ridge_value(point) + self.sparse_value(&point.weights)
+    }
+
+    /// v, the negative gradient of all but h.
+    pub fn pull(&self, point: &Point, fit: &Fit, run: &Run) -> Result<Mat<f64>> {
+        let mut pull = self.correlate(fit.residuals.as_ref(), run)?;
+        if self.ridge > 0.0 {
+            add_multiple(&mut pull, -2.0 * self.ridge, &point.smoothed);
+        }
+        Ok(pull)
+    }
+
+    /// Bᵀ · residuals.
+    pub fn correlate(&self, residuals: MatRef<f64>, run: &Run) -> Result<Mat<f64>> {
+        product(self.matrix().transpose(), residuals, run)
+    }
+
+    /// The objective, and a lower bound on the optimum.
+    pub fn bounds(&self, point: &Point, fit: &Fit, pull: &Mat<f64>) -> (f64, f64) {
+        let primal = self.objective(point, fit);
+        let dual = match self.sparsity {
+            _ if !fit.is_balanced => 0.0,
+            // θᵀGθ, as Gθ = v + 2Gβ.
+            Sparsity::None => {
+                let length =
+                    inner(&fit.residuals, pull) + 2.0 * inner(&fit.residuals, &point.scores);
+                self.loss.entropy(fit, 1.0) - length.max(0.0) / 4.0
+            }
+            Sparsity::Exclusive(mu) => {
+                let conjugate =
+                    self.dual_norms(pull).map(|norm| norm * norm).sum::<f64>() / (4.0 * mu);
+                self.loss.entropy(fit, 1.0) - self.ridge_value(point) - conjugate
+            }
+            _ => self.loss.entropy(fit, 1.0 / self.dual_norms(pull).fold(1.0, f64::max)),
+        };
+        (primal, dual)
+    }
+
+    fn dual_norms(&self, pull: &Mat<f64>) -> impl Iterator<Item = f64> {
+        self.blocks()
+            .map(|(column, rows)| self.sparsity.dual_norm(&pull.col_as_slice(column)[rows]))
+    }
+
+    /// For l1 and group, the least λ at which α is 0. For the others, the λ at which the first
+    /// step from 0 would win the whole loss.
+    pub fn lambda0(&self, run: &Run) -> Result<f64> {
+        let (residuals, loss) = self.loss.baseline();
+        let pull = self.correlate(residuals.as_ref(), run)?;
+        let matrix = self.matrix();
+        let own = (0..matrix.nrows()).map(|bag| match self.sparsity {
+            Sparsity::None => matrix[(bag, bag)],
+            _ => matrix[(bag, self.design.instances.bags.starts()[bag])].abs(),
+        });
+        if pull.norm_max() <= NO_SIGNAL * own.fold(0.0, f64::max) * residuals.norm_l1() {
+            return Ok(1.0);
+        }
+        let lambda0 = match self.sparsity {
+            Sparsity::None => inner(&residuals, &pull) / (4.0 * loss),
+            Sparsity::Exclusive(mu) => {
+                let sparse = self.dual_norms(&pull).map(|norm| norm * norm).sum::<f64>();
+                let smooth = self.blocks().zip((0..residuals.nrows()).cycle()).map(
+                    |((column, rows), bag)| {
+                        let sum: f64 = pull.col_as_slice(column)[rows].iter().sum();
+                        residuals[(bag, column)] * self.design.pooling_weights[bag] * sum
+                    },
+                );
+                let smooth = smooth.sum::<f64>().max(f64::MIN_POSITIVE);
+                1.0 / (4.0 * loss * (mu / sparse + self.ridge / smooth))
+            }
+            _ => self.dual_norms(&pull).fold(0.0, f64::max),
+        };
+        Ok(if lambda0 > 1e-100 { lambda0 } else { 1.0 })
+    }
+
+    /// Moves along `change` as far as pays, up to its whole length. None if no length does.
+    ///
+    /// `slope` is the objective's derivative along it, and `value` the objective at the start.
+    pub fn descend(
+        &self,
+        point: &mut Point,
+        change: &Point,
+        value: f64,
+        slope: f64,
+    ) -> Option<Fit> {
+        let mut length = 1.0;
+        while slope < 0.0 && length > 1e-12 {
+            let mut trial = point.clone();
+            add_multiple(&mut trial.weights, length, &change.weights);
+            add_multiple(&mut trial.scores, length, &change.scores);
+            add_multiple(&mut trial.smoothed, length, &change.smoothed);
+            let fit = self.fit(&mut trial);
+            let rise = self.objective(&trial, &fit) - value;
+            if rise <= SUFFICIENT_DECREASE * length * slope + ROUNDING_SLACK * value {
+                *point = trial;
+                return Some(fit);
+            }
+            // The least of the parabola through what is known.
+            let share = -0.5 * length * slope / (rise - length * slope);
+            length *= if share > 0.1 { share.min(0.5) } else { 0.1 };
+        }
+        None
+    }
+}
+
+/// The sum of the products of two matrices' entries.
+pub(super) fn inner(a: &Mat<f64>, b: &Mat<f64>) -> f64 {
+    (0..a.ncols()).map(|column| dot(a.col_as_slice(column), b.col_as_slice(column))).sum()
+}
+
+/// out += factor · other.
+pub(super) fn add_multiple(out: &mut Mat<f64>, factor: f64, other: &Mat<f64>) {
+    for column in 0..out.ncols() {
+        add_scaled(out.col_as_slice_mut(column), factor, other.col_as_slice(column));
+    }
+}

@@ -1,0 +1,6 @@
+//! The bag classifier.
+
+mod classifier;
+mod input;
+mod studies;
+mod table;
