@@ -113,6 +113,9 @@ typedef struct repsel_options repsel_options;
 // The typical samples, and which of them stands for each sample.
 typedef struct repsel_prototypes repsel_prototypes;
 
+// The representatives that `repsel_select` found.
+typedef struct repsel_selection repsel_selection;
+
 // Takes a video one frame at a time, in bounded memory.
 typedef struct repsel_summarizer repsel_summarizer;
 
@@ -174,6 +177,18 @@ typedef struct repsel_column {
 // the calling thread, at each stage and about 20 times a second. Any result but 0 cancels the
 // call. It must return: no `longjmp` and no exception may leave it.
 typedef int (*repsel_progress)(void *context, const char *stage, double fraction);
+
+// How a solve ended.
+typedef struct repsel_report {
+    // The objective at the returned point.
+    double objective;
+    // The relative duality gap: the objective is within this share of the optimum.
+    double gap;
+    // The steps taken.
+    size_t iterations;
+    // Whether the gap reached the tolerance. If not, the result is the best so far.
+    bool converged;
+} repsel_report;
 
 // A view of one frame. Channel c of pixel (i, j) is
 // `data[i * row_stride + j * col_stride + c * channel_stride]`: the strides are `3 * width, 3, 1`
@@ -445,6 +460,70 @@ enum repsel_status repsel_prototypes_approximate(const struct repsel_prototypes 
 
 // Frees prototypes.
 void repsel_prototypes_free(struct repsel_prototypes *prototypes);
+
+// Picks the rows of `x` that span it, rare kinds included: exactly `*k` of them, or as many as
+// the data calls for if `k` is NULL.
+enum repsel_status repsel_select(const struct repsel_matrix *x,
+                                 const size_t *k,
+                                 const struct repsel_options *options,
+                                 struct repsel_selection **out);
+
+// The picked rows, best first.
+enum repsel_status repsel_selection_indices(const struct repsel_selection *selection,
+                                            const size_t **values,
+                                            size_t *count);
+
+// The score by which each pick was ranked.
+enum repsel_status repsel_selection_scores(const struct repsel_selection *selection,
+                                           const double **values,
+                                           size_t *count);
+
+// Each row's nearest pick, as a position in the indices.
+enum repsel_status repsel_selection_assignments(const struct repsel_selection *selection,
+                                                const size_t **values,
+                                                size_t *count);
+
+// Every row that the optimum uses, best first.
+enum repsel_status repsel_selection_support(const struct repsel_selection *selection,
+                                            const size_t **values,
+                                            size_t *count);
+
+// How the solve ended.
+enum repsel_status repsel_selection_report(const struct repsel_selection *selection,
+                                           struct repsel_report *report);
+
+// The problem that the report is about: its sparsity weight, and whether its graphs or its
+// kernel were approximated.
+enum repsel_status repsel_selection_problem(const struct repsel_selection *selection,
+                                            double *lambda1,
+                                            bool *approximate);
+
+// Computes how much each sample of the support contributes to each row of `x`, which is the
+// matrix that was selected from. `out` receives one row for each sample of the support, and
+// `count` is their number times the rows of `x`. The only option is `threads`.
+enum repsel_status repsel_selection_coefficients(const struct repsel_selection *selection,
+                                                 const struct repsel_matrix *x,
+                                                 const struct repsel_options *options,
+                                                 double *out,
+                                                 size_t count);
+
+// `repsel_outlier_scores` under the options of this selection. `x` is the matrix that was selected
+// from, and `count` is its number of rows. The only option is `threads`.
+enum repsel_status repsel_selection_outlier_scores(const struct repsel_selection *selection,
+                                                   const struct repsel_matrix *x,
+                                                   const struct repsel_options *options,
+                                                   double *out,
+                                                   size_t count);
+
+// Frees a selection.
+void repsel_selection_free(struct repsel_selection *selection);
+
+// Scores how far each row of `x` lies outside the rest, in robust standard deviations: near 0 if
+// typical. The options are those of `repsel_select`, and `count` is the number of rows.
+enum repsel_status repsel_outlier_scores(const struct repsel_matrix *x,
+                                         const struct repsel_options *options,
+                                         double *out,
+                                         size_t count);
 
 // The cause of this thread's latest failure, in UTF-8, or "" if there was none. Rows, columns
 // and other places are counted from `index_base`: 0 in C, 1 for MATLAB and R. The text lasts

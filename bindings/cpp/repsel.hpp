@@ -8,5 +8,8 @@
 #define REPSEL_HPP
 
 #include "repsel/blocks.hpp"
+#include "repsel/prototypes.hpp"
+#include "repsel/select.hpp"
+#include "repsel/video.hpp"
 
 #endif

@@ -53,6 +53,6 @@ pub unsafe extern "C" fn repsel_prox_tv(
         let (z, graph, run) = (view(z, "z")?, required(graph, "graph")?, run_only(options)?);
         // SAFETY: the header's rule on arrays.
         let out = unsafe { output(out, count, z.rows() * z.cols(), "out") }?;
-        prox_tv(z, graph.tv_plan()?, weight, out, &run)
+        prox_tv(z, graph.tv_plan(&run)?, weight, out, &run)
     })
 }

@@ -11,7 +11,7 @@ use super::pointers::{array, create, free, output, required, store};
 use super::status::repsel_status;
 use crate::graph::{Edge, Graph};
 use crate::prox::tv::TvPlan;
-use crate::run::{Error, Result, memory};
+use crate::run::{Error, Result, Run, memory};
 
 /// An undirected graph with positive weights.
 pub struct repsel_graph {
@@ -21,11 +21,11 @@ pub struct repsel_graph {
 
 impl repsel_graph {
     /// Made on first use. Threads that race each make one, so none waits on a lock.
-    pub(super) fn tv_plan(&self) -> Result<&TvPlan> {
+    pub(super) fn tv_plan(&self, run: &Run) -> Result<&TvPlan> {
         if let Some(plan) = self.plan.get() {
             return Ok(plan);
         }
-        let plan = TvPlan::new(&self.graph, None)?;
+        let plan = TvPlan::prepare(&self.graph, None, run)?;
         Ok(self.plan.get_or_init(|| plan))
     }
 }

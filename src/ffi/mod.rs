@@ -18,6 +18,7 @@ mod options;
 mod pointers;
 mod prototypes;
 mod report;
+mod select;
 mod status;
 mod video;
 

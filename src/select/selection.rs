@@ -44,11 +44,8 @@ impl Selection {
     /// Writes the rows of V for [`Selection::support`] into `out`, one after another. `x` must be
     /// the matrix that was selected from. A sample that took no part has a column of zeros.
     pub fn coefficients(&self, x: Matrix, out: &mut [f64], run: &Run) -> Result<()> {
-        let Recipe { solution, roles, options, fingerprint: expected } = &self.recipe;
+        let Recipe { solution, roles, options, .. } = self.recipe_for(x)?;
         let (rows, count) = (solution.support.len(), roles.count);
-        if fingerprint(x) != *expected {
-            return Err(Error::input("X is not the matrix that this selection was made from"));
-        }
         if out.len() != rows * count {
             let length = out.len();
             return Err(Error::input(format!(
@@ -64,6 +61,18 @@ impl Selection {
             out.chunks_mut(count).for_each(|row| spread_out(row, &roles.members));
         }
         Ok(())
+    }
+
+    /// [`outlier_scores`](super::outlier_scores) under this selection's options, for the same `x`.
+    pub fn outlier_scores(&self, x: Matrix, run: &Run) -> Result<Vec<f64>> {
+        super::outlier_scores(x, &self.recipe_for(x)?.options, run)
+    }
+
+    fn recipe_for(&self, x: Matrix) -> Result<&Recipe> {
+        match fingerprint(x) == self.recipe.fingerprint {
+            true => Ok(&self.recipe),
+            false => Err(Error::input("X is not the matrix that this selection was made from")),
+        }
     }
 }
 

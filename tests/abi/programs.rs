@@ -59,6 +59,7 @@ macro_rules! programs {
 programs! {
     c_blocks = "c/blocks.c",
     c_host = "c/host.c",
+    c_select = "c/select.c",
     cpp_blocks = "cpp/blocks.cpp",
 }
 

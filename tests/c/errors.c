@@ -41,8 +41,67 @@ static void graphs(void) {
     repsel_graph_free(graph);
 }
 
+static repsel_status try_select(repsel_matrix x, size_t k, const repsel_options *options) {
+    repsel_selection *selection;
+    const repsel_status status = repsel_select(&x, &k, options, &selection);
+    CHECK(selection == NULL);
+    return status;
+}
+
+static void matrices(void) {
+    const repsel_matrix x = rows_of(VALUES, 4, 2);
+    repsel_selection *selection;
+    show("a NULL matrix", repsel_select(NULL, NULL, NULL, &selection));
+    show("a NULL result", repsel_select(&x, NULL, NULL, NULL));
+    show("NULL data", try_select(rows_of(NULL, 4, 2), 1, NULL));
+    show("no rows", try_select(rows_of(VALUES, 0, 2), 1, NULL));
+    show("no columns", try_select(rows_of(VALUES, 4, 0), 1, NULL));
+    show("NaN", try_select(rows_of((double[]){1, 2, NAN, 4}, 2, 2), 1, NULL));
+    show("an unknown type", try_select((repsel_matrix){VALUES, 7, 4, 2, 2, 1}, 1, NULL));
+    const char *odd = (const char *)VALUES + 1;
+    show("unaligned data", try_select((repsel_matrix){odd, REPSEL_F64, 2, 2, 2, 1}, 1, NULL));
+    show("an overflowing size", try_select(rows_of(VALUES, SIZE_MAX / 2, 4), 1, NULL));
+    show("k = 0", try_select(x, 0, NULL));
+    show("k > n", try_select(x, 5, NULL));
+
+    size_t used;
+    double out[16];
+    const repsel_matrix other = rows_of(VALUES, 2, 4);
+    OK(repsel_select(&x, NULL, NULL, &selection));
+    OK(repsel_selection_support(selection, NULL, &used));
+    show("another X", repsel_selection_coefficients(selection, &other, NULL, out, used * 4));
+    repsel_selection_free(selection);
+}
+
+// Sets `name` to `text`, or to `number` if that is NULL, and selects.
+static repsel_status try_option(const char *name, const char *text, double number) {
+    repsel_options *options = new_options();
+    OK(text ? repsel_options_set_text(options, name, text)
+            : repsel_options_set_number(options, name, number));
+    OK(repsel_options_set_index_base(options, 1));
+    const repsel_status status = try_select(rows_of(VALUES, 4, 2), 2, options);
+    repsel_options_free(options);
+    return status;
+}
+
+static void options(void) {
+    show("an unknown option", try_option("alhpa", NULL, 5));
+    show("an unknown choice", try_option("method", "pca", 0));
+    show("text for a number", try_option("tol", "small", 0));
+    show("a number out of range", try_option("alpha", NULL, -1));
+    show("a fraction for a count", try_option("threads", NULL, 1.5));
+    show("an index below the base", try_option("include", NULL, 0));
+    show("an index past the end", try_option("exclude", NULL, 5));
+    show("too few weights", try_option("weights", NULL, 1));
+    show("a kernel that is not square", try_option("kernel", "precomputed", 0));
+    show("NULL options in a setter", repsel_options_set_number(NULL, "alpha", 5));
+}
+
 int main(void) {
     graphs();
+    matrices();
+    options();
+    repsel_selection_free(NULL);
     repsel_graph_free(NULL);
     repsel_options_free(NULL);
     return 0;

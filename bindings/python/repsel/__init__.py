@@ -13,5 +13,8 @@ from ._graph import Graph as Graph
 from ._native import ConvergenceWarning as ConvergenceWarning
 from ._native import __version__ as __version__
 from ._prototypes import *  # noqa: F403
+from ._select import Selection as Selection
+from ._select import outlier_scores as outlier_scores
+from ._select import select as select
 from ._sheet import contact_sheet as contact_sheet
 from ._video import *  # noqa: F403

@@ -53,7 +53,8 @@ def matrix(data: ArrayLike, name: str) -> Pointer:
     """A `repsel_matrix*` that keeps its array alive. It has `.rows` and `.cols`."""
     array = numeric(data, name)
     if array.ndim != 2:
-        raise ValueError(f"{name} must be 2-D, one sample a row, not of shape {array.shape}")
+        shapes = f"2-D, one sample a row, not of shape {array.shape}"
+        raise ValueError(f"{name} must be {shapes}; .reshape(len(array), -1) flattens each sample")
     size, (row_step, col_step) = array.itemsize, array.strides
     start = ffi.cast("void*", array.ctypes.data)
     fields = (start, _ELEMENTS[array.dtype], *array.shape, row_step // size, col_step // size)

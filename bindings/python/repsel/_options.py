@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Set
 from typing import Any
 
+import numpy as np
+
 from ._arrays import floats, numeric, pointer
 from ._graph import Graph, graph_handle
 from ._native import Pointer, call, create, lib
@@ -37,6 +39,9 @@ def _set(handle: Pointer, name: str, value: Any) -> None:
         call(lib.repsel_options_set_text, handle, key, value.encode())
     elif isinstance(value, int | float):
         call(lib.repsel_options_set_number, handle, key, value)
+    elif name in ("include", "exclude") and np.asarray(value).dtype == bool:
+        # As numbers, a mask would silently name samples 0 and 1.
+        raise TypeError(f"option '{name}' takes indices; np.flatnonzero gives those of a mask")
     elif isinstance(value, Graph) or hasattr(value, "tocsr"):
         call(lib.repsel_options_set_graph, handle, key, graph_handle(value))
     else:

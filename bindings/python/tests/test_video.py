@@ -21,7 +21,10 @@ def clip():
     views = [
         cv2.resize(rng.integers(256, size=(4, 8, 3), dtype=np.uint8), (200, 96)) for _ in "abc"
     ]
-    shots = [[view[:, t // 2 :][:, :128] for t in range(n)] for view, n in zip(views, LENGTHS[1:], strict=True)]
+    shots = [
+        [view[:, t // 2 :][:, :128] for t in range(n)]
+        for view, n in zip(views, LENGTHS[1:], strict=True)
+    ]
     return np.stack([np.zeros((96, 128, 3), np.uint8)] * LENGTHS[0] + sum(shots, []))
 
 

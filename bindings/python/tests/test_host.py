@@ -1,0 +1,73 @@
+"""Living in a Python process: progress, Ctrl-C, threads and fork."""
+
+import multiprocessing
+import signal
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import repsel
+
+X = np.random.default_rng(0).normal(size=(400, 20))
+# Only cancellation ends a call with these options.
+ENDLESS = {"solver": "fista", "alpha": 1000, "tol": 1e-300, "max_iter": 10**9}
+
+
+def picks(**options):
+    return repsel.select(X, 5, **options).indices.tolist()
+
+
+def test_progress_is_heard_on_the_calling_thread():
+    heard = []
+    picks(progress=lambda *report: heard.append((*report, threading.get_ident())))
+    assert heard
+    for stage, fraction, thread in heard:
+        assert stage and 0 <= fraction <= 1 and thread == threading.get_ident()
+
+
+def test_an_exception_in_progress_cancels_the_call_and_comes_through():
+    with pytest.raises(ZeroDivisionError):
+        repsel.select(X, progress=lambda *_: 1 / 0, **ENDLESS)
+
+
+@pytest.mark.parametrize(
+    ("progress", "terminal", "shown"),
+    [(None, True, True), (None, False, False), (True, False, True), (False, True, False)],
+)
+def test_the_bar_shows_in_a_terminal(progress, terminal, shown, capsys, monkeypatch):
+    monkeypatch.setattr(repsel._progress, "_BAR_DELAY", -1)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    picks(progress=progress)
+    text = capsys.readouterr().err
+    assert ("repsel [" in text and text.endswith(" \r")) if shown else text == ""
+
+
+@pytest.mark.parametrize("progress", [None, False])
+def test_ctrl_c_stops_a_call_and_the_next_one_works(progress):
+    expected = picks()
+    # A job started in the background inherits an ignored SIGINT.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+            repsel.select(X, progress=progress, **ENDLESS)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert picks() == expected
+
+
+def test_threads_agree():
+    with ThreadPoolExecutor(8) as pool:
+        results = list(pool.map(lambda threads: picks(threads=threads), range(8)))
+    assert results == [picks()] * 8
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a safe fork")
+def test_a_forked_child_can_call():
+    expected = picks(threads=2)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        found = pool.apply_async(repsel.select, (X, 5), {"threads": 2}).get(timeout=60)
+    assert found.indices.tolist() == expected
