@@ -10,7 +10,7 @@ use super::spans::Spans;
 use super::store::{Entry, Store};
 use crate::data::{Matrix, Samples};
 use crate::run::{Result, Run, memory};
-use crate::select::coverage;
+use crate::select::{SelectOptions, coverage, select};
 
 /// The keyframes of a video, in time order.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -82,11 +82,12 @@ fn scenes(entries: &[Entry], gauge: Gauge, stretch: f64) -> Vec<Scene<'_>> {
 fn row_norms(entries: &[Entry], views: &[View], run: &Run) -> Result<Vec<f64>> {
     let (values, dim) = gather(entries, views.iter().map(|view| view.entry))?;
     let x = Matrix::from_rows(&values, views.len(), dim)?;
-    // Until `select` exists, views rank by how many frames they have.
-    let _ = (x, run);
+    // A long shot counts for more than a short one, but must not drown it.
+    let weights = Some(views.iter().map(|view| (view.frames as f64).sqrt()).collect());
+    let selection = select(x, None, &SelectOptions { weights, ..SelectOptions::default() }, run)?;
     let mut norms = vec![0.0; entries.len()];
-    for view in views {
-        norms[view.entry] = (view.frames as f64).sqrt();
+    for (&view, &score) in selection.indices.iter().zip(&selection.scores) {
+        norms[views[view].entry] = score;
     }
     Ok(norms)
 }
