@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use super::state::{Link, State};
-use crate::prox::tv::check_at;
-use crate::run::{Result, Run};
+use crate::prox::tv::Pace;
+use crate::run::Result;
 
 /// The height of a node from which no flow can reach a deficit.
 pub const CUT_OFF: u32 = u32::MAX;
@@ -21,23 +21,25 @@ pub struct MaxFlow {
 impl MaxFlow {
     /// Moves all the excess that can move, and returns whether any is left. If so, the nodes that
     /// are [`CUT_OFF`] are the upper side of a minimum cut.
-    pub fn solve(&mut self, state: State, group: &[Link], run: &Run) -> Result<bool> {
+    pub fn solve(&mut self, state: State, group: &[Link], pace: &mut Pace) -> Result<bool> {
         loop {
+            pace.spend(group.len())?;
             let excesses = self.list_deficits(state, group);
-            if excesses == 0 || self.measure_heights(state, excesses, run)? == 0 {
+            if excesses == 0 || self.measure_heights(state, excesses, pace)? == 0 {
                 return Ok(excesses > 0);
             }
             // One wave from the top lets excesses join up on their way, however far they go.
             self.active.clear();
             for position in (0..self.reached.len()).rev() {
-                check_at(position, run)?;
-                if state.node(self.reached[position]).excess.get() > 0.0 {
-                    self.discharge::<false>(state, self.reached[position]);
+                let node = self.reached[position];
+                if state.node(node).excess.get() > 0.0 {
+                    pace.spend(state.network.arcs(node).len())?;
+                    self.discharge::<false>(state, node);
                 }
             }
-            for step in 0..self.reached.len() / NODES_A_DISCHARGE {
-                check_at(step, run)?;
+            for _ in 0..self.reached.len() / NODES_A_DISCHARGE {
                 let Some(node) = self.active.pop_front() else { break };
+                pace.spend(state.network.arcs(node).len())?;
                 self.discharge::<true>(state, node);
             }
         }
@@ -61,13 +63,14 @@ impl MaxFlow {
 
     /// Searches back from the deficits, until it has met all of the `excesses` or can go no
     /// further. Returns the number that it met.
-    fn measure_heights(&mut self, state: State, excesses: usize, run: &Run) -> Result<usize> {
+    fn measure_heights(&mut self, state: State, excesses: usize, pace: &mut Pace) -> Result<usize> {
         let (mut next, mut met) = (0, 0);
         while let Some(&node) = self.reached.get(next).filter(|_| met < excesses) {
-            check_at(next, run)?;
+            let arcs = state.network.arcs(node);
+            pace.spend(arcs.len())?;
             next += 1;
             let (name, height) = (state.node(node).group.get(), state.node(node).height.get());
-            for arc in state.network.arcs(node) {
+            for arc in arcs {
                 let other = state.node(arc.head);
                 if other.group.get() == name
                     && other.height.get() == CUT_OFF

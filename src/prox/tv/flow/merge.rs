@@ -2,7 +2,7 @@
 
 use super::state::{Link, State};
 use crate::prox::tv::sets::Sets;
-use crate::prox::tv::{check_if_large, room};
+use crate::prox::tv::{check_at, room};
 use crate::run::{Result, Run};
 
 /// A merger moves a level, which can call for more. Another pass over the borders pays while more
@@ -60,8 +60,14 @@ impl Merger {
     }
 
     /// Merges lone nodes across each edge that is not full, and lists the rest as borders.
-    pub fn merge_slack(&mut self, state: State, borders: &mut Vec<Border>) {
-        for (edge, flow) in state.network.edges.iter().zip(state.flows) {
+    pub fn merge_slack(
+        &mut self,
+        state: State,
+        borders: &mut Vec<Border>,
+        run: &Run,
+    ) -> Result<()> {
+        for (step, (edge, flow)) in state.network.edges.iter().zip(state.flows).enumerate() {
+            check_at(step, run)?;
             if flow.get().abs() < state.weight * edge.weight {
                 let (from, to) = (self.sets.find(edge.from), self.sets.find(edge.to));
                 self.merge(from, to);
@@ -70,15 +76,17 @@ impl Merger {
                 borders.push(if forward { [edge.from, edge.to] } else { [edge.to, edge.from] });
             }
         }
+        Ok(())
     }
 
     /// Merges across borders that flow uphill.
     pub fn merge_uphill(&mut self, state: State, borders: &[Border], run: &Run) -> Result<()> {
         loop {
-            check_if_large(borders.len(), run)?;
             let mut mergers = 0;
-            for border in borders {
-                let [from, to] = border.map(|node| self.sets.find(state.node(node).group.get()));
+            for (step, &[from, to]) in borders.iter().enumerate() {
+                check_at(step, run)?;
+                let mut name = |node: u32| self.sets.find(state.node(node).group.get());
+                let (from, to) = (name(from), name(to));
                 let fall = self.groups[from as usize].level - self.groups[to as usize].level;
                 if is_uphill(fall, state.noise) {
                     self.merge(from, to);

@@ -51,12 +51,10 @@ impl FlowSolver {
         let warm = solution.start(network, weight, largest);
         if !warm {
             nodes.iter().zip(z.clone()).for_each(|(node, z)| node.level.set(z));
-            relax::relax(
-                State { network, nodes, flows: &solution.flows, weight, noise },
-                None,
-                run,
-            )?;
+            let state = State { network, nodes, flows: &solution.flows, weight, noise };
+            relax::relax(state, None, run)?;
             solution.sum_outflows(network);
+            check_if_large(nodes.len(), run)?;
         }
         let Solution { flows, outflows, links, borders, .. } = solution;
         for ((node, z), outflow) in nodes.iter().zip(z).zip(&*outflows) {
@@ -122,13 +120,15 @@ impl Rounds {
             }
             self.merger.reset(state, links);
             self.unsolved.drain(..).for_each(|name| self.merger.open(name));
+            check_if_large(links.len(), run)?;
             if guessing {
-                self.merger.merge_slack(state, borders);
+                self.merger.merge_slack(state, borders, run)?;
             }
             self.merger.merge_uphill(state, borders, run)?;
             let solved = self.merger.gather_open(state, links);
             check_if_large(links.len(), run)?;
             merge::drop_inner(state, borders);
+            check_if_large(borders.len(), run)?;
             self.splitter.solve(state, &mut links[solved..], borders, run)?;
         }
         for (node, link) in (0..).zip(links.iter_mut()) {

@@ -54,6 +54,7 @@ impl<'a, Give: Fn(u32) -> f64 + Sync> Sweeper<'a, Give> {
         let is_full = |(edge, flow): &(&Edge, &Real)| flow.get().abs() >= weight * edge.weight;
         let full = network.edges.iter().zip(flows).filter(is_full).count();
         let sweeps = (2 * FIRST_SWEEPS * (flows.len() - full) / (full + 1)).min(network.depth / 4);
+        check_if_large(flows.len(), run)?;
         if sweeps > FIRST_SWEEPS { self.sweep(sweeps.min(MAX_SWEEPS), run) } else { Ok(()) }
     }
 

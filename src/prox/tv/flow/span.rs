@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use super::state::{Link, State};
-use crate::prox::tv::check_at;
-use crate::run::{Result, Run};
+use crate::prox::tv::Pace;
+use crate::run::Result;
 
 /// The height of a node that has joined a tree.
 const SPANNED: u32 = u32::MAX - 1;
@@ -20,7 +20,7 @@ pub struct Spanner {
 
 impl Spanner {
     /// Makes a new group, with its tree, of each connected set of nodes of one height.
-    pub fn span(&mut self, state: State, group: &mut [Link], run: &Run) -> Result<()> {
+    pub fn span(&mut self, state: State, group: &mut [Link], pace: &mut Pace) -> Result<()> {
         self.loose.clear();
         self.loose.extend(group.iter().map(Link::node));
         let old_name = state.node(self.loose[0]).group.get();
@@ -28,7 +28,7 @@ impl Spanner {
         for position in 0..self.loose.len() {
             let root = self.loose[position];
             if state.node(root).height.get() != SPANNED {
-                start += self.grow(state, root, old_name, &mut group[start..], run)?;
+                start += self.grow(state, root, old_name, &mut group[start..], pace)?;
             }
         }
         Ok(())
@@ -41,7 +41,7 @@ impl Spanner {
         root: u32,
         old_name: u32,
         tree: &mut [Link],
-        run: &Run,
+        pace: &mut Pace,
     ) -> Result<usize> {
         let side = state.node(root).height.get();
         let is_loose = |node: u32| {
@@ -58,15 +58,17 @@ impl Spanner {
         full.clear();
         tight.push_back(Link::root(root));
         while let Some(link) = tight.pop_front().or_else(|| full.pop_front()) {
+            pace.spend(1)?;
             if is_loose(link.node()) {
                 attach(&mut tree[size], link);
                 size += 1;
             }
             while next < size {
                 let parent = tree[next].node();
-                check_at(next, run)?;
+                let arcs = state.network.arcs(parent);
+                pace.spend(arcs.len())?;
                 next += 1;
-                for &arc in state.network.arcs(parent).iter().filter(|arc| is_loose(arc.head)) {
+                for &arc in arcs.iter().filter(|arc| is_loose(arc.head)) {
                     let (flow, capacity) = (state.flow(&arc).abs(), state.capacity(&arc));
                     if flow < TIGHT * capacity {
                         attach(&mut tree[size], Link { parent, arc });

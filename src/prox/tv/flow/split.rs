@@ -35,19 +35,21 @@ impl Splitter {
         run: &Run,
     ) -> Result<()> {
         if links.len() <= BATCH {
-            self.span_each(state, links, run)?;
-            return self.solve_through(state, links, borders, run);
+            let pace = &mut Pace::new(run);
+            self.span_each(state, links, pace)?;
+            return self.solve_through(state, links, borders, pace);
         }
         let (mut shares, mut spanned) = (share_out(links), false);
         while !shares.is_empty() {
             shares.sort_by_key(|share| Reverse(share.links.len()));
             run.for_each_with(&mut shares, Self::default, |splitter, share| {
+                let pace = &mut Pace::new(run);
                 if !spanned {
-                    splitter.span_each(state, share.links, run)?;
+                    splitter.span_each(state, share.links, pace)?;
                 }
                 match share.links.len() > SHARE {
-                    true => splitter.cut(state, share.links, &mut share.cuts, run).map(drop),
-                    false => splitter.solve_through(state, share.links, &mut share.cuts, run),
+                    true => splitter.cut(state, share.links, &mut share.cuts, pace).map(drop),
+                    false => splitter.solve_through(state, share.links, &mut share.cuts, pace),
                 }
             })?;
             borders.extend(shares.iter().flat_map(|share| &share.cuts));
@@ -58,9 +60,9 @@ impl Splitter {
         Ok(())
     }
 
-    fn span_each(&mut self, state: State, links: &mut [Link], run: &Run) -> Result<()> {
+    fn span_each(&mut self, state: State, links: &mut [Link], pace: &mut Pace) -> Result<()> {
         links.iter().for_each(|link| state.node(link.node()).height.set(LOWER));
-        trees_mut(links).try_for_each(|group| self.spanner.span(state, group, run))
+        trees_mut(links).try_for_each(|group| self.spanner.span(state, group, pace))
     }
 
     /// Cuts the first group until it fuses, then moves on to the next.
@@ -69,15 +71,13 @@ impl Splitter {
         state: State,
         mut links: &mut [Link],
         borders: &mut Vec<Border>,
-        run: &Run,
+        pace: &mut Pace,
     ) -> Result<()> {
-        let mut pace = Pace::new(run);
         while !links.is_empty() {
             let size = trees(links).next().map_or(0, <[_]>::len);
-            if !self.cut(state, &mut links[..size], borders, run)? {
+            if !self.cut(state, &mut links[..size], borders, pace)? {
                 links = &mut links[size..];
             }
-            pace.spend(size)?;
         }
         Ok(())
     }
@@ -88,13 +88,15 @@ impl Splitter {
         state: State,
         group: &mut [Link],
         borders: &mut Vec<Border>,
-        run: &Run,
+        pace: &mut Pace,
     ) -> Result<bool> {
-        if fuse(state, group) || !self.max_flow.solve(state, group, run)? || !is_cut(state, group) {
+        pace.spend(group.len())?;
+        if fuse(state, group) || !self.max_flow.solve(state, group, pace)? || !is_cut(state, group)
+        {
             return Ok(false);
         }
-        mark_sides(state, group, borders);
-        self.spanner.span(state, group, run)?;
+        mark_sides(state, group, borders, pace)?;
+        self.spanner.span(state, group, pace)?;
         Ok(true)
     }
 }
@@ -130,18 +132,26 @@ fn is_cut(state: State, group: &[Link]) -> bool {
 }
 
 /// Levels the heights on the lower side of a cut, and lists the edges across it.
-fn mark_sides(state: State, group: &[Link], borders: &mut Vec<Border>) {
+fn mark_sides(
+    state: State,
+    group: &[Link],
+    borders: &mut Vec<Border>,
+    pace: &mut Pace,
+) -> Result<()> {
     for link in group {
         let node = state.node(link.node());
         if node.height.get() != CUT_OFF {
             node.height.set(LOWER);
             continue;
         }
-        for arc in state.network.arcs(link.node()) {
+        let arcs = state.network.arcs(link.node());
+        pace.spend(arcs.len())?;
+        for arc in arcs {
             let other = state.node(arc.head);
             if other.group.get() == node.group.get() && other.height.get() != CUT_OFF {
                 borders.push([link.node(), arc.head]);
             }
         }
     }
+    Ok(())
 }

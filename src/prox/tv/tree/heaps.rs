@@ -6,7 +6,7 @@
 
 use super::Tree;
 use crate::prox::tv::scales::Scales;
-use crate::prox::tv::{Masses, check_at, largest_size, room};
+use crate::prox::tv::{Masses, Pace, largest_size, room};
 use crate::run::{Result, Run};
 
 const EMPTY: u32 = u32::MAX;
@@ -52,19 +52,27 @@ impl Heaps {
 
     /// Walks in from this end to where slope · x = target, and returns x and the slope there.
     /// Knots that it passes lose their bend, which hides them from the other end.
-    fn clip(&mut self, place: usize, line: (f64, f64), side: f64, bends: &mut [f64]) -> (f64, f64) {
+    fn clip(
+        &mut self,
+        place: usize,
+        line: (f64, f64),
+        side: f64,
+        bends: &mut [f64],
+        pace: &mut Pace,
+    ) -> Result<(f64, f64)> {
         let (mut slope, mut target) = line;
         while let Some(&entry) = self.entries.get(self.tops[place] as usize) {
             let bend = &mut bends[self.tops[place] as usize];
             if *bend != 0.0 && slope * entry.at >= target {
                 break;
             }
+            pace.spend(1)?;
             slope += side * *bend;
             target += side * *bend * entry.at;
             *bend = 0.0;
             self.tops[place] = self.merge(entry.children[0], entry.children[1]);
         }
-        (target / slope, slope)
+        Ok((target / slope, slope))
     }
 
     /// Hands a place's knots to its parent, with two new ones that lie before and after them all.
@@ -96,17 +104,19 @@ impl TreeSolver {
         self.right.reset(count);
         let (bends, behind) = (room(&mut self.bends, 2 * count), room(&mut self.behind, count));
         behind.fill(0.0);
+        let pace = &mut Pace::new(run);
         for (place, &node) in tree.nodes.iter().enumerate().rev() {
-            check_at(place, run)?;
+            pace.spend(1)?;
             let (mass, capacity) =
                 (Masses(&tree.masses).of(place), scales.capacity(tree.weights[place]));
             let (load, pull) = (mass * (values[node as usize] - origin), behind[place] - capacity);
-            let (low, left_slope) = self.left.clip(place, (mass, pull + load), 1.0, bends);
+            let (low, left_slope) = self.left.clip(place, (mass, pull + load), 1.0, bends, pace)?;
             if place == 0 {
                 values[node as usize] = origin + low;
                 break;
             }
-            let (mirrored, right_slope) = self.right.clip(place, (mass, pull - load), -1.0, bends);
+            let (mirrored, right_slope) =
+                self.right.clip(place, (mass, pull - load), -1.0, bends, pace)?;
             let (below, above, parent) = (2 * place, 2 * place + 1, tree.parents[place] as usize);
             (bends[below], bends[above]) = (left_slope, -right_slope);
             self.left.pass_up(place, parent, [(below, low), (above, -mirrored)]);
