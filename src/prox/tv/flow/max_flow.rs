@@ -8,6 +8,8 @@ use crate::run::Result;
 
 /// The height of a node from which no flow can reach a deficit.
 pub const CUT_OFF: u32 = u32::MAX;
+/// The height of a node that is not cut off, once the maximum flow is done.
+pub const LOWER: u32 = 0;
 /// Heights go stale as arcs fill. They are measured again after one discharge for this many nodes.
 const NODES_A_DISCHARGE: usize = 3;
 

@@ -1,11 +1,12 @@
 //! The prox on a component with cycles, by parametric maximum flow.
 //!
 //! The nodes are kept in groups of one level, with full edges between groups. A first guess at
-//! them comes from the last call, or from `relax`. Each round then merges the groups between which
-//! an edge flows uphill, and solves those exactly, splitting them by minimum cuts. That raises the
-//! dual, and there are finitely many groupings. It stops when no edge flows uphill, which is the
-//! optimality condition.
+//! them comes from `relax`, or from the last call, whose trees and a few detours mostly carry the
+//! new flows. Each round then merges the groups between which an edge flows uphill, and solves
+//! those exactly, splitting them by minimum cuts. That raises the dual, and there are finitely many
+//! groupings. It stops when no edge flows uphill, which is the optimality condition.
 
+mod detour;
 mod max_flow;
 mod merge;
 mod network;
@@ -18,7 +19,9 @@ mod state;
 pub(super) use network::Network;
 pub(super) use solution::Solution;
 
-use super::{RESOLUTION, check_if_large, largest_size, room};
+use std::ops::Range;
+
+use super::{Pace, RESOLUTION, check_if_large, largest_size, room};
 use crate::run::{Result, Run};
 use merge::{Border, Merger};
 use split::Splitter;
@@ -96,7 +99,9 @@ impl FlowSolver {
 struct Rounds {
     merger: Merger,
     splitter: Splitter,
-    /// The groups whose old trees cannot carry the new flows.
+    /// Where the old trees lie that cannot carry the new flows.
+    overloaded: Vec<Range<usize>>,
+    /// The groups among those that detours cannot mend.
     unsolved: Vec<u32>,
 }
 
@@ -109,9 +114,7 @@ impl Rounds {
         warm: bool,
         run: &Run,
     ) -> Result<()> {
-        self.unsolved.clear();
-        let overloaded = span::trees(links).filter(|tree| !span::fuse(state, tree));
-        self.unsolved.extend(overloaded.map(|tree| tree[0].node()));
+        self.reuse_trees(state, links, borders, run)?;
         for round in 0..MAX_ROUNDS {
             check_if_large(links.len(), run)?;
             let guessing = !warm && round == 0;
@@ -137,5 +140,33 @@ impl Rounds {
         }
         borders.clear();
         self.splitter.solve(state, links, borders, run)
+    }
+
+    /// Solves each old group alone, where that is quick, and lists the others as unsolved.
+    fn reuse_trees(
+        &mut self,
+        state: State,
+        links: &mut [Link],
+        borders: &mut Vec<Border>,
+        run: &Run,
+    ) -> Result<()> {
+        let (pace, mut start) = (&mut Pace::new(run), 0);
+        self.overloaded.clear();
+        for tree in span::trees(links) {
+            pace.spend(tree.len())?;
+            if !span::fuse(state, tree) {
+                self.overloaded.push(start..start + tree.len());
+            }
+            start += tree.len();
+        }
+        // Detours cannot start until every node knows its group.
+        self.unsolved.clear();
+        for tree in self.overloaded.drain(..) {
+            let name = links[tree.start].node();
+            if !self.splitter.mend(state, &mut links[tree], borders, pace)? {
+                self.unsolved.push(name);
+            }
+        }
+        Ok(())
     }
 }

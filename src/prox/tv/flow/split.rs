@@ -6,20 +6,20 @@
 
 use std::cmp::Reverse;
 
-use super::max_flow::{CUT_OFF, MaxFlow};
+use super::detour::Detours;
+use super::max_flow::{CUT_OFF, LOWER, MaxFlow};
 use super::merge::Border;
 use super::span::{Spanner, fuse, trees, trees_mut};
 use super::state::{Link, State};
 use crate::prox::tv::{BATCH, Pace};
 use crate::run::{Result, Run};
 
-/// The height of a node that is not cut off, once the maximum flow is done.
-const LOWER: u32 = 0;
 /// The number of nodes that one thread solves through. Larger groups are shared out after each cut.
 const SHARE: usize = BATCH / 4;
 
 #[derive(Default)]
 pub struct Splitter {
+    detours: Detours,
     max_flow: MaxFlow,
     spanner: Spanner,
 }
@@ -91,8 +91,41 @@ impl Splitter {
         pace: &mut Pace,
     ) -> Result<bool> {
         pace.spend(group.len())?;
-        if fuse(state, group) || !self.max_flow.solve(state, group, pace)? || !is_cut(state, group)
-        {
+        if fuse(state, group) {
+            return Ok(false);
+        }
+        let excess_is_left = match self.detours.solve(state, group) {
+            Some(stuck) => stuck,
+            None => self.max_flow.solve(state, group, pace)?,
+        };
+        if excess_is_left { self.part(state, group, borders, pace) } else { Ok(false) }
+    }
+
+    /// Solves a group whose old tree is overloaded, if detours are enough. Returns whether they were.
+    pub fn mend(
+        &mut self,
+        state: State,
+        group: &mut [Link],
+        borders: &mut Vec<Border>,
+        pace: &mut Pace,
+    ) -> Result<bool> {
+        pace.spend(group.len())?;
+        let Some(stuck) = self.detours.solve(state, group) else { return Ok(false) };
+        if stuck && self.part(state, group, borders, pace)? {
+            self.solve_through(state, group, borders, pace)?;
+        }
+        Ok(true)
+    }
+
+    /// Parts a group where a maximum flow cut it, and returns true, unless that was only rounding.
+    fn part(
+        &mut self,
+        state: State,
+        group: &mut [Link],
+        borders: &mut Vec<Border>,
+        pace: &mut Pace,
+    ) -> Result<bool> {
+        if !is_cut(state, group) {
             return Ok(false);
         }
         mark_sides(state, group, borders, pace)?;

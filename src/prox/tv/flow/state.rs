@@ -72,6 +72,11 @@ impl Link {
         Self { parent: node, arc: Arc { head: node, ..Arc::default() } }
     }
 
+    /// Hangs `node` from the head of one of its arcs.
+    pub fn against(node: u32, arc: Arc) -> Self {
+        Self { parent: arc.head, arc: Arc { head: node, edge: arc.edge, weight: -arc.weight } }
+    }
+
     #[inline(always)]
     pub fn node(&self) -> u32 {
         self.arc.head
