@@ -178,18 +178,6 @@ typedef struct repsel_column {
 // call. It must return: no `longjmp` and no exception may leave it.
 typedef int (*repsel_progress)(void *context, const char *stage, double fraction);
 
-// How a solve ended.
-typedef struct repsel_report {
-    // The objective at the returned point.
-    double objective;
-    // The relative duality gap: the objective is within this share of the optimum.
-    double gap;
-    // The steps taken.
-    size_t iterations;
-    // Whether the gap reached the tolerance. If not, the result is the best so far.
-    bool converged;
-} repsel_report;
-
 // A view of one frame. Channel c of pixel (i, j) is
 // `data[i * row_stride + j * col_stride + c * channel_stride]`: the strides are `3 * width, 3, 1`
 // for packed RGB and `1, height, height * width` for an R or MATLAB array. They count elements,

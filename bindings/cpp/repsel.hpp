@@ -8,6 +8,7 @@
 #define REPSEL_HPP
 
 #include "repsel/blocks.hpp"
+#include "repsel/classifier.hpp"
 #include "repsel/prototypes.hpp"
 #include "repsel/select.hpp"
 #include "repsel/video.hpp"

@@ -1,6 +1,8 @@
 //! The committed header is the one that the source gives.
 
-use std::{env, fs};
+use std::fs;
+
+use crate::is_update;
 
 const HEADER: &str = "include/repsel.h";
 
@@ -10,7 +12,7 @@ fn header_matches_the_source() {
     let builder = cbindgen::Builder::new().with_config(config).with_src("src/ffi/mod.rs");
     let mut generated = Vec::new();
     builder.generate().unwrap().write(&mut generated);
-    if env::var_os("REPSEL_UPDATE").is_some() {
+    if is_update() {
         fs::write(HEADER, &generated).unwrap();
     }
     let is_current = fs::read(HEADER).unwrap() == generated;

@@ -58,9 +58,11 @@ macro_rules! programs {
 
 programs! {
     c_blocks = "c/blocks.c",
+    c_fixture = "c/fixture.c",
     c_host = "c/host.c",
     c_select = "c/select.c",
     cpp_blocks = "cpp/blocks.cpp",
+    cpp_verbs = "cpp/verbs.cpp",
 }
 
 #[test]

@@ -97,10 +97,46 @@ static void options(void) {
     show("NULL options in a setter", repsel_options_set_number(NULL, "alpha", 5));
 }
 
+static void frames(void) {
+    repsel_summarizer *summarizer;
+    repsel_keyframes *keyframes;
+    OK(repsel_summarizer_new(NULL, &summarizer));
+    show("no frames", repsel_summarizer_keyframes(summarizer, NULL, NULL, &keyframes));
+    repsel_frame frame = {.data = VALUES, .element = REPSEL_F64, .height = 2, .width = 4,
+                          .row_stride = 4, .col_stride = 1};
+    show("a NaN timestamp", repsel_summarizer_push(summarizer, &frame, &(double){NAN}));
+    frame.format = REPSEL_YUV420;
+    show("YUV with no U", repsel_summarizer_push(summarizer, &frame, NULL));
+    frame.format = 99;
+    show("an unknown format", repsel_summarizer_push(summarizer, &frame, NULL));
+    repsel_summarizer_free(summarizer);
+}
+
+static void bags(void) {
+    const repsel_matrix x = rows_of(VALUES, 4, 2), wide = rows_of(VALUES, 2, 4);
+    const repsel_bags two = {&x, 2, (size_t[]){0, 1, 1, 0}}, gap = {&x, 2, (size_t[]){1, 1, 1, 1}};
+    const repsel_labels signs = {(double[]){-1, 1}, NULL, 2}, same = {(double[]){1, 1}, NULL, 2};
+    repsel_classifier *model, *loaded;
+    show("an empty bag", repsel_classifier_fit(&gap, &signs, NULL, &model));
+    show("one class", repsel_classifier_fit(&two, &same, NULL, &model));
+
+    size_t predicted, size;
+    const uint8_t *bytes;
+    OK(repsel_classifier_fit(&two, &signs, NULL, &model));
+    const repsel_bags other = {&wide, 1, NULL};
+    show("other features", repsel_classifier_predict(model, &other, NULL, &predicted, 1));
+    OK(repsel_classifier_save(model, &bytes, &size));
+    show("a truncated model", repsel_classifier_load(bytes, 10, &loaded));
+    show("not a model", repsel_classifier_load(bytes + 1, size - 1, &loaded));
+    repsel_classifier_free(model);
+}
+
 int main(void) {
     graphs();
     matrices();
     options();
+    frames();
+    bags();
     repsel_selection_free(NULL);
     repsel_graph_free(NULL);
     repsel_options_free(NULL);

@@ -48,9 +48,33 @@ void opencv() {
     CHECK(fails(REPSEL_INVALID_INPUT, "no rows", [] { repsel::similarity_graph(cv::Mat()); }));
 }
 
+// Only a region of the picture changes: from blue to red, after six frames.
+void opencv_frames() {
+    std::vector<cv::Mat> regions;
+    for (int t = 0; t < 12; ++t) {
+        regions.push_back(cv::Mat(40, 60, CV_8UC3, cv::Scalar::all(255))(cv::Rect(5, 5, 32, 24)));
+        regions.back() = t < 6 ? cv::Scalar(220, 60, 60) : cv::Scalar(60, 60, 220);
+    }
+    const repsel_frame view = *repsel::Frame(regions[0]).get();
+    CHECK(view.data == regions[0].data && view.format == REPSEL_BGR);
+    CHECK(view.width == 32 && view.row_stride == 180 && view.col_stride == 3);
+    CHECK(repsel::keyframes(regions, 2).counts == Indices{6, 6});
+    CHECK(fails(REPSEL_INVALID_INPUT, "channels", [] { repsel::Frame(cv::Mat(2, 2, CV_8UC2)); }));
+}
+
+void bags_of_either() {
+    const std::vector<Eigen::MatrixXf> training = {Eigen::MatrixXf::Zero(3, 2),
+                                                   Eigen::MatrixXf::Constant(2, 2, 9)};
+    const repsel::BagClassifier model(training, std::vector{false, true});
+    const std::vector<cv::Mat> unseen = {cv::Mat(4, 2, CV_8U, cv::Scalar(8))};
+    CHECK(model.predict(unseen) == std::vector{true});
+}
+
 }  // namespace
 
 int main() {
     eigen();
     opencv();
+    opencv_frames();
+    bags_of_either();
 }

@@ -68,12 +68,12 @@ def test_every_form_of_the_data_gives_the_same_picks(form):
 @pytest.mark.parametrize("dtype", [np.float64, np.float32, np.uint8])
 @pytest.mark.parametrize("view", [np.asarray, np.asfortranarray, np.flip, pd.DataFrame])
 def test_the_input_is_neither_copied_nor_changed(dtype, view):
-    values = np.random.default_rng(1).integers(0, 256, (100, 2000)).astype(dtype)
+    values = np.random.default_rng(1).integers(0, 256, (300, 1000)).astype(dtype)
     data = view(values)
     before = np.array(data)
     tracemalloc.start()  # It sees NumPy's allocations.
     try:
-        found = repsel.select(data, 3)
+        found = repsel.select(data, 3, method="sds")
         assert found.coefficients.any() and found.outlier_scores.any()
         _, peak = tracemalloc.get_traced_memory()
     finally:
@@ -165,7 +165,7 @@ def test_outlier_scores_single_out_a_remote_sample():
 
 def test_late_attributes_notice_changed_data():
     data = X.copy()
-    found = repsel.select(data, 3)
+    found = repsel.select(data, 3, method="sds")
     data /= 255
     for name in ("coefficients", "outlier_scores"):
         with pytest.raises(ValueError, match="X is not the matrix"):
