@@ -129,6 +129,11 @@ impl<'a> Matrix<'a> {
         entry[0]
     }
 
+    /// Whether the values of a column lie closer together than those of a row.
+    pub(super) fn is_column_major(&self) -> bool {
+        self.strides[0].unsigned_abs() < self.strides[1].unsigned_abs()
+    }
+
     /// One row in place, if it is stored as consecutive f64.
     pub fn borrow_row(&self, row: usize) -> Option<&'a [f64]> {
         match (self.elements, self.strides[1]) {
@@ -140,8 +145,8 @@ impl<'a> Matrix<'a> {
     /// Copies the given rows into `out`, one after another.
     pub fn read_rows(&self, rows: &[usize], out: &mut [f64]) {
         let cols = self.cols();
-        let [row_stride, col_stride] = self.strides;
-        if col_stride.unsigned_abs() <= row_stride.unsigned_abs() || rows.len() == 1 {
+        let col_stride = self.strides[1];
+        if !self.is_column_major() || rows.len() == 1 {
             for (&row, out) in rows.iter().zip(out.chunks_exact_mut(cols.max(1))) {
                 self.read(self.position(row, 0), col_stride, out);
             }

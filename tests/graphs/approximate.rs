@@ -29,6 +29,15 @@ fn it_finds_nearly_every_edge_on_any_number_of_threads() {
 }
 
 #[test]
+fn it_finds_the_farthest_on_a_sphere() {
+    let cube = Data::uniform(20_000, 10, 5).map(|value| value - 0.5);
+    let length = |i| cube.row(i).iter().map(|value| value * value).sum::<f64>().sqrt();
+    let sphere = Data::from_fn(20_000, 10, |i, j| cube.row(i)[j] / length(i));
+    let [exact, found] = [Search::Exact, Search::Approximate].map(|how| sphere.graphs(&by(how)));
+    assert!(found.approximate && recall(&found.dissimilarity, &exact.dissimilarity) > 0.99);
+}
+
+#[test]
 fn auto_turns_to_it_above_100_000_distinct_samples() {
     let data = Data::uniform(100_001, 6, 1);
     let found = nearest(&data.samples(), 3, Search::Auto, &Run::new()).unwrap();

@@ -2,7 +2,6 @@
 
 use super::codes::Frame;
 use super::{Copies, LANES, Ranking, Shortlists, Side, fingerprint, measure};
-use crate::data::simd::vectorized;
 use crate::data::{Matrix, Samples};
 use crate::run::{Result, Run, memory};
 
@@ -38,15 +37,12 @@ pub fn assign(samples: &Samples, picks: &[usize], run: &Run) -> Result<(Vec<usiz
             rows.resize(positions.len() * dim, 0.0);
             samples.matrix().read_rows(&Vec::from_iter(start..start + positions.len()), rows);
             let codes = frame.encode(rows)?;
-            let lists = Shortlists::nearest(&codes, &target_codes, &order, 1, tolerance, space)?;
+            let lists = Shortlists::new(&codes, Side::Nearest, 1, tolerance.or(codes.tolerance()))?;
+            lists.fill(&target_codes, &order, space);
             for (lane, row) in rows.chunks(dim).enumerate() {
                 let mut confirm = |pick: u32| {
                     let target = &targets[pick as usize * dim..][..dim];
-                    let distance = vectorized(
-                        #[inline(always)]
-                        || measure(row, target, scale),
-                    );
-                    ranking.offer(pick, distance);
+                    ranking.offer(pick, measure(row, target, scale));
                 };
                 let list = lists.of(lane as u32);
                 match lists.overflowed(&list) {

@@ -9,6 +9,7 @@ use pulp::cast;
 pub(crate) const LANES: usize = 32;
 /// Pairs of features summed in 32 bits. Their lines also fit the first-level cache.
 pub(super) const SPAN: usize = 128;
+const PAIRS_PER_CACHE_LINE: usize = 16;
 
 /// The codes of two consecutive features, which one instruction multiplies and adds.
 pub(super) type Pair = [i16; 2];
@@ -77,8 +78,12 @@ impl Products<'_> {
                 }
                 let mut sums = [[V::zeroed(); PARTS]; ROWS];
                 for at in 0..lines.len() {
-                    // Each step asks for a part of the rows to come, which lie far apart.
-                    prefetch(self.codes.as_ptr().wrapping_add(ahead[at % ROWS] + at));
+                    // The rows to come lie far apart, where the processor would not look.
+                    if at % PAIRS_PER_CACHE_LINE == 0 {
+                        for start in std::hint::black_box(&ahead) {
+                            prefetch(self.codes.as_ptr().wrapping_add(start + at));
+                        }
+                    }
                     let lanes: [V; PARTS] = cast(lines[at].0);
                     for row in 0..ROWS {
                         for part in 0..PARTS {

@@ -4,13 +4,24 @@ use crate::data::Samples;
 use crate::data::simd::{sum_pairs, vectorized};
 use crate::run::{Result, Run};
 
+/// Shorter rows gain nothing from vector instructions.
+const MIN_VECTOR_LENGTH: usize = 32;
 /// Entries that one task of [`measure_pairs`] reads.
 const TASK_ENTRIES: usize = 1 << 17;
+/// Entries of column-major input that are gathered at a time, for each end of the pairs.
+const BATCH_ENTRIES: usize = 1 << 15;
 
 /// The squared distance between two rows of the caller's own values, times `scale`².
 #[inline(always)]
 pub(crate) fn measure(a: &[f64], b: &[f64], scale: f64) -> f64 {
-    sum_pairs(a, b, |a, b| ((a - b) * scale) * ((a - b) * scale))
+    let term = |a: f64, b: f64| ((a - b) * scale) * ((a - b) * scale);
+    match a.len() < MIN_VECTOR_LENGTH {
+        true => sum_pairs(a, b, term),
+        false => vectorized(
+            #[inline(always)]
+            || sum_pairs(a, b, term),
+        ),
+    }
 }
 
 /// Measures from the caller's own values, in f64: the distances that every result is defined by.
@@ -38,27 +49,31 @@ impl<'a> Ruler<'a> {
             }
             &row[..]
         });
-        vectorized(
-            #[inline(always)]
-            || measure(a, b, scale),
-        )
+        measure(a, b, scale)
+    }
+
+    /// The squared distance of each pair.
+    pub(crate) fn measure_all(&mut self, pairs: &[[u32; 2]]) -> Vec<f64> {
+        let (matrix, scale) = (self.samples.matrix(), self.samples.scale());
+        if !matrix.is_column_major() {
+            return pairs.iter().map(|&[a, b]| self.measure(a as usize, b as usize)).collect();
+        }
+        // One row at a time would touch a new page for each value.
+        let dim = matrix.cols();
+        let (mut rows, mut distances) = (Vec::new(), Vec::with_capacity(pairs.len()));
+        for batch in pairs.chunks((BATCH_ENTRIES / dim).max(1)) {
+            let indices: Vec<usize> = batch.as_flattened().iter().map(|&at| at as usize).collect();
+            rows.resize(indices.len() * dim, 0.0);
+            matrix.read_rows(&indices, &mut rows);
+            distances
+                .extend(rows.chunks(2 * dim).map(|two| measure(&two[..dim], &two[dim..], scale)));
+        }
+        distances
     }
 }
 
 /// The squared distance of each pair, in parallel.
 pub(crate) fn measure_pairs(samples: &Samples, pairs: &[[u32; 2]], run: &Run) -> Result<Vec<f64>> {
-    let mut distances = vec![0.0; pairs.len()];
     let size = TASK_ENTRIES.div_ceil(samples.dim() + 32);
-    let tasks = pairs.chunks(size).zip(distances.chunks_mut(size));
-    run.for_each_with(
-        tasks,
-        || Ruler::new(samples),
-        |ruler, (pairs, distances)| {
-            for (&[from, to], distance) in pairs.iter().zip(distances) {
-                *distance = ruler.measure(from as usize, to as usize);
-            }
-            Ok(())
-        },
-    )?;
-    Ok(distances)
+    Ok(run.map(pairs.chunks(size), |pairs| Ok(Ruler::new(samples).measure_all(pairs)))?.concat())
 }

@@ -14,7 +14,7 @@ use crate::data::simd::vectorized;
 use crate::run::{Result, memory};
 
 /// Doubtful candidates that a list has room for.
-const SPARE_ROOM: usize = 128;
+const SPARE_ROOM: usize = 120;
 
 /// A key, and the sample that has it.
 type Entry = (f32, u32);
@@ -22,6 +22,7 @@ type Entry = (f32, u32);
 pub(crate) struct Shortlists<'a> {
     pub(crate) side: Side,
     pub(crate) wanted: usize,
+    room: usize,
     owners: &'a Codes,
     tolerance: Tolerance,
     /// The bits of the greatest key that each list still takes. A stale value is only too lenient.
@@ -42,30 +43,25 @@ impl<'a> Shortlists<'a> {
         memory::ensure::<Entry>(&[count, 2 * wanted + 8], "the search for neighbours")?;
         let limits = (0..count).map(|_| AtomicU32::new(f32::INFINITY.to_bits())).collect();
         let lists = (0..count).map(|_| Mutex::default()).collect();
-        Ok(Self { side, wanted, owners, tolerance, limits, lists })
+        Ok(Self { side, wanted, room: wanted + SPARE_ROOM, owners, tolerance, limits, lists })
     }
 
-    /// The lists of at most [`LANES`] owners among the `rows` of other codes in the same frame,
-    /// whose tolerance is given.
-    pub(crate) fn nearest(
-        owners: &'a Codes,
-        targets: &Codes,
-        rows: &[u32],
-        wanted: usize,
-        tolerance: Tolerance,
-        space: &mut TileSpace,
-    ) -> Result<Self> {
-        let lists = Self::new(owners, Side::Nearest, wanted, tolerance.or(owners.tolerance()))?;
+    /// Gives each list room for only this many doubtful candidates.
+    pub(crate) fn with_spare_room(self, spare: usize) -> Self {
+        Self { room: self.wanted + spare, ..self }
+    }
+
+    /// Offers the `rows` of other codes in the same frame to the owners, at most [`LANES`] of them.
+    pub(crate) fn fill(&self, targets: &Codes, rows: &[u32], space: &mut TileSpace) {
         let lanes: [u32; LANES] = std::array::from_fn(|lane| lane as u32);
-        let panel = Panel::new(owners, &lanes[..owners.count()]);
+        let panel = Panel::new(self.owners, &lanes[..self.owners.count()]);
         for (step, rows) in rows.chunks(TILE_ROWS).enumerate() {
             let tile = panel.tile(targets, rows, space);
             if step == 0 {
-                lists.tighten(&tile);
+                self.tighten(&tile);
             }
-            lists.screen(&tile, false);
+            self.screen(&tile, false);
         }
-        Ok(lists)
     }
 
     /// The greatest key that a sample's list still takes.
@@ -95,7 +91,7 @@ impl<'a> Shortlists<'a> {
 
     /// Whether the list ran out of room, and so may lack a true neighbour.
     pub(crate) fn overflowed(&self, list: &[Entry]) -> bool {
-        list.len() == self.wanted + SPARE_ROOM
+        list.len() == self.room
     }
 
     /// Finds the lanes' best keys in a tile, all lanes at once, and lowers their limits to match.
@@ -173,7 +169,7 @@ impl<'a> Shortlists<'a> {
             return limit;
         }
         list.insert(place, entry);
-        list.truncate(self.wanted + SPARE_ROOM);
+        list.truncate(self.room);
         if let Some(last) = list.get(self.wanted - 1).filter(|_| place < self.wanted) {
             limit = limit.min(self.limit_behind(owner, last.0));
         }

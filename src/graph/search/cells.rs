@@ -1,7 +1,8 @@
 //! The approximate search, which compares only likely neighbours.
 //!
-//! For the nearest, k-means cuts the samples into cells, and each sample meets the members of the
-//! cells whose centres are closest to it. For the farthest, each meets the outermost samples.
+//! k-means cuts the samples into cells, and each sample meets the members of the cells whose
+//! centres are nearest to it, or farthest. For the farthest, it is usually enough that each sample
+//! meets the outermost ones.
 
 use super::order::outermost_first;
 use super::sweep::Sweep;
@@ -18,9 +19,15 @@ const VISITS: usize = 24;
 const TRAINING: usize = 32;
 const ROUNDS: usize = 4;
 /// The outermost samples that every sample meets.
-const OUTERMOST: usize = 4096;
+const OUTERMOST: usize = 2048;
+/// They are enough if they hold all the farthest of this many of so many random samples.
+const MIN_SERVED: usize = 120;
+const WITNESSES: usize = 128;
+/// Doubtful candidates that each sample keeps. A mass of near-copies must not fill the memory.
+pub(super) const SPARE_ROOM: usize = 10;
 /// Samples that one task finds the cells of.
 const TASK: usize = 32 * LANES;
+const BATCH: usize = 64 * TASK;
 
 /// Whether this search would compare fewer pairs than the exact one.
 pub(super) fn saves_work(count: usize, wanted: usize) -> bool {
@@ -32,29 +39,38 @@ fn cell_count(count: usize, wanted: usize) -> usize {
 }
 
 /// Fills the lists of the samples in `order`, which must be shuffled.
-pub(super) fn search(
-    codes: &Codes,
-    sides: &[Shortlists],
-    order: &mut [u32],
-    run: &Run,
-) -> Result<()> {
+pub(super) fn search(codes: &Codes, sides: &[Shortlists], order: &[u32], run: &Run) -> Result<()> {
     let wanted = sides.iter().fold(0, |most, lists| lists.wanted.max(most));
-    if sides[0].side == Side::Nearest {
-        let centers = centers(codes, order, cell_count(order.len(), wanted), run)?;
-        let cells = Cell::fill(codes, order, &centers, run)?;
-        let sweep = Sweep::new(codes, &sides[..1]);
-        // A sample's own cell comes first, to set the limits for the others.
-        run.for_each(&cells, |cell| sweep.within(&cell.members, cell.members.len(), run))?;
-        run.for_each(cells.iter().enumerate(), |(at, cell)| {
-            run.progress("graphs", at as f64 / cells.len() as f64)?;
-            sweep.between(&cell.members, &cell.visitors, run)
-        })?;
+    let mut fitted = None;
+    for lists in sides {
+        let sweep = Sweep::new(codes, std::slice::from_ref(lists));
+        // Meeting a few samples leaves no list short, however sparse its cells are.
+        if lists.side == Side::Nearest {
+            sweep.within(order, (2 * wanted).max(LANES), run)?;
+        } else if meet_outermost(sweep, order, OUTERMOST.max(2 * wanted), run)? {
+            continue;
+        }
+        let centers = match &fitted {
+            Some(centers) => centers,
+            None => fitted.insert(centers(codes, order, cell_count(order.len(), wanted), run)?),
+        };
+        meet_cells(sweep, order, centers, run)?;
     }
-    // This also fills any list of nearest that sparse cells left short.
-    let has_farthest = sides[sides.len() - 1].side == Side::Farthest;
-    let partners = if has_farthest { OUTERMOST } else { 0 }.max(2 * wanted);
-    outermost_first(codes, order, partners, run)?;
-    Sweep::new(codes, sides).within(order, partners, run)
+    Ok(())
+}
+
+/// Returns whether that was enough. It is not where all samples lie equally far out.
+fn meet_outermost(sweep: Sweep, order: &[u32], count: usize, run: &Run) -> Result<bool> {
+    let (witnesses, others) = order.split_at(WITNESSES);
+    let mut others = others.to_vec();
+    outermost_first(sweep.codes, &mut others, count, run)?;
+    // The witnesses meet every sample too, so their lists are exact.
+    sweep.within(&[witnesses, &others].concat(), WITNESSES + count, run)?;
+    let is_served = |&&witness: &&u32| {
+        let list = sweep.sides[0].of(witness);
+        list[..sweep.sides[0].wanted].iter().all(|entry| others[..count].contains(&entry.1))
+    };
+    Ok(witnesses.iter().filter(is_served).count() >= MIN_SERVED)
 }
 
 #[derive(Clone, Default)]
@@ -63,20 +79,32 @@ struct Cell {
     visitors: Vec<u32>,
 }
 
-impl Cell {
-    fn fill(codes: &Codes, order: &[u32], centers: &Codes, run: &Run) -> Result<Vec<Self>> {
-        memory::ensure::<u32>(&[order.len(), 2 * VISITS], "the search for neighbours")?;
-        let mut cells = vec![Self::default(); centers.count()];
-        for (step, batch) in order.chunks(64 * TASK).enumerate() {
-            run.progress("cells", (step * 64 * TASK) as f64 / order.len() as f64)?;
-            let closest = closest(codes, batch, centers, VISITS, run)?;
-            for (&sample, visits) in batch.iter().zip(closest.chunks(VISITS)) {
-                cells[visits[0] as usize].members.push(sample);
-                visits[1..].iter().for_each(|&cell| cells[cell as usize].visitors.push(sample));
+fn meet_cells(sweep: Sweep, order: &[u32], centers: &Codes, run: &Run) -> Result<()> {
+    memory::ensure::<u32>(&[order.len(), 2 * VISITS], "the search for neighbours")?;
+    let (codes, side) = (sweep.codes, sweep.sides[0].side);
+    let mut cells = vec![Cell::default(); centers.count()];
+    for (step, batch) in order.chunks(BATCH).enumerate() {
+        run.progress("cells", (step * BATCH) as f64 / order.len() as f64)?;
+        let visits = best_centers(codes, batch, centers, side, VISITS, run)?;
+        let homes = match side {
+            Side::Nearest => visits.iter().copied().step_by(VISITS).collect(),
+            Side::Farthest => best_centers(codes, batch, centers, Side::Nearest, 1, run)?,
+        };
+        for ((&sample, home), visits) in batch.iter().zip(homes).zip(visits.chunks(VISITS)) {
+            cells[home as usize].members.push(sample);
+            for &cell in visits.iter().filter(|&&cell| cell != home) {
+                cells[cell as usize].visitors.push(sample);
             }
         }
-        Ok(cells)
     }
+    if side == Side::Nearest {
+        // This comes first, to set the limits for the visits.
+        run.for_each(&cells, |cell| sweep.within(&cell.members, cell.members.len(), run))?;
+    }
+    run.for_each(cells.iter().enumerate(), |(at, cell)| {
+        run.progress("graphs", at as f64 / cells.len() as f64)?;
+        sweep.between(&cell.members, &cell.visitors, run)
+    })
 }
 
 /// Lloyd's rounds on the first samples of `order`.
@@ -87,7 +115,8 @@ fn centers(codes: &Codes, order: &[u32], count: usize, run: &Run) -> Result<Code
     for _ in 0..ROUNDS {
         let mut sums = memory::filled(0.0, count * dim, "the search for neighbours")?;
         let mut sizes = vec![0u32; count];
-        for (&sample, cell) in training.iter().zip(closest(codes, training, &centers, 1, run)?) {
+        let homes = best_centers(codes, training, &centers, Side::Nearest, 1, run)?;
+        for (&sample, cell) in training.iter().zip(homes) {
             codes.decode(sample, &mut point);
             add_scaled(&mut sums[cell as usize * dim..][..dim], 1.0, &point);
             sizes[cell as usize] += 1;
@@ -103,27 +132,29 @@ fn centers(codes: &Codes, order: &[u32], count: usize, run: &Run) -> Result<Code
     Ok(centers)
 }
 
-/// The `wanted` closest centres of each of `samples`, closest first.
-fn closest(
+/// The `wanted` nearest or farthest centres of each of `samples`, best first.
+fn best_centers(
     codes: &Codes,
     samples: &[u32],
     centers: &Codes,
+    side: Side,
     wanted: usize,
     run: &Run,
 ) -> Result<Vec<u32>> {
     let all: Vec<u32> = (0..centers.count() as u32).collect();
     let tolerance = centers.tolerance();
     let parts = run.map(samples.chunks(TASK), |samples| {
-        let (mut closest, mut space) = (Vec::new(), Vec::new());
+        let (mut best, mut space) = (Vec::new(), Vec::new());
         for samples in samples.chunks(LANES) {
             run.check()?;
             let owners = codes.subset(samples)?;
-            let lists = Shortlists::nearest(&owners, centers, &all, wanted, tolerance, &mut space)?;
+            let lists = Shortlists::new(&owners, side, wanted, tolerance)?;
+            lists.fill(centers, &all, &mut space);
             for owner in 0..samples.len() as u32 {
-                closest.extend(lists.of(owner)[..wanted].iter().map(|entry| entry.1));
+                best.extend(lists.of(owner)[..wanted].iter().map(|entry| entry.1));
             }
         }
-        Ok(closest)
+        Ok(best)
     })?;
     Ok(parts.concat())
 }

@@ -2,7 +2,7 @@
 
 use super::Choices;
 use crate::data::Samples;
-use crate::data::distances::{Codes, LANES, Panel, Ranking, Ruler, Shortlists, TILE_ROWS};
+use crate::data::distances::{Codes, LANES, Panel, Ranking, Ruler, Shortlists, TILE_ROWS, measure};
 use crate::run::{Result, Run};
 
 /// Entries that one task reads.
@@ -45,13 +45,14 @@ impl Confirm<'_> {
         }
         let size = doubtful.len().div_ceil(work / TASK_ENTRIES + 1).max(1);
         let parts = run.map(doubtful.chunks(size), |owners| {
-            let (mut ruler, mut ranking) =
-                (Ruler::new(samples), Ranking::new(lists.side, lists.wanted));
-            let mut chosen = Vec::new();
+            let mut pairs = Vec::new();
             for &owner in owners {
-                for &(_, other) in lists.of(owner).iter() {
-                    ranking.offer(other, ruler.measure(owner as usize, other as usize));
-                }
+                pairs.extend(lists.of(owner).iter().map(|entry| [owner, entry.1]));
+            }
+            let mut distances = Ruler::new(samples).measure_all(&pairs).into_iter();
+            let (mut ranking, mut chosen) = (Ranking::new(lists.side, lists.wanted), Vec::new());
+            for list in pairs.chunk_by(|a, b| a[0] == b[0]) {
+                list.iter().zip(&mut distances).for_each(|(pair, d)| ranking.offer(pair[1], d));
                 chosen.extend(ranking.finish().map(|(other, _)| other));
             }
             Ok(chosen)
@@ -71,27 +72,32 @@ impl Confirm<'_> {
         choices: &mut Choices,
         run: &Run,
     ) -> Result<()> {
-        let (samples, sign) = (self.samples, lists.side.sign());
+        let (matrix, dim) = (self.samples.matrix(), self.samples.dim());
+        let (scale, sign) = (self.samples.scale(), lists.side.sign());
         let parts = run.map(owners.chunks(LANES), |owners| {
-            let (panel, mut space, mut ruler) =
-                (Panel::new(codes, owners), Vec::new(), Ruler::new(samples));
+            let (panel, mut space) = (Panel::new(codes, owners), Vec::new());
+            let (mut own_rows, mut row) = (vec![0.0; owners.len() * dim], vec![0.0; dim]);
+            matrix.read_rows(&Vec::from_iter(owners.iter().map(|&at| at as usize)), &mut own_rows);
             let start =
                 |&owner: &u32| (lists.ceiling(owner), Ranking::new(lists.side, lists.wanted));
             let mut lanes: Vec<_> = owners.iter().map(start).collect();
             for rows in others.chunks(TILE_ROWS) {
-                run.check()?;
                 for (line, &other) in panel.tile(codes, rows, &mut space).lines.iter().zip(rows) {
-                    for ((&owner, (limit, ranking)), estimate) in
-                        owners.iter().zip(&mut lanes).zip(line.0)
-                    {
-                        if sign * estimate <= *limit && other != owner {
-                            ranking.offer_in_order(
-                                other,
-                                ruler.measure(owner as usize, other as usize),
-                            );
+                    let mut is_read = false;
+                    for (lane, (limit, ranking)) in lanes.iter_mut().enumerate() {
+                        if sign * line.0[lane] > *limit || other == owners[lane] {
+                            continue;
                         }
+                        if !std::mem::replace(&mut is_read, true) {
+                            matrix.read_rows(&[other as usize], &mut row);
+                        }
+                        ranking.offer_in_order(
+                            other,
+                            measure(&own_rows[lane * dim..][..dim], &row, scale),
+                        );
                     }
                 }
+                run.check()?;
             }
             let chosen = lanes.iter_mut().flat_map(|(_, ranking)| ranking.finish());
             Ok(chosen.map(|(other, _)| other).collect::<Vec<_>>())

@@ -117,14 +117,17 @@ fn search_codes(
     };
     let tolerance = codes.tolerance();
     let sides = found.wanted().map(|side| Shortlists::new(&codes, side.side, side.each, tolerance));
-    let sides = sides.collect::<Result<Vec<_>>>()?;
+    let mut sides = sides.collect::<Result<Vec<_>>>()?;
+    if found.approximate {
+        sides = sides.into_iter().map(|lists| lists.with_spare_room(cells::SPARE_ROOM)).collect();
+    }
     let sees_every_pair = copies.surplus.is_empty() && count <= MAX_EXACT_MEDIAN;
     let bracket = (request.median && sees_every_pair).then(|| Bracket::new(&codes));
 
     let mut order = copies.kept.clone();
     order::shuffle(&mut order);
     if found.approximate {
-        cells::search(&codes, &sides, &mut order, run)?;
+        cells::search(&codes, &sides, &order, run)?;
     } else {
         let sketch =
             if count > MAX_EXACT_MEDIAN { Sketch::new(&codes, &order, run)? } else { None };

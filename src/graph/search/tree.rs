@@ -48,7 +48,10 @@ impl Tree {
         let parts = run.map(self.points.chunks(TASK).enumerate(), |(task, owners)| {
             run.progress("graphs", (task * TASK) as f64 / self.points.len() as f64)?;
             let (mut ranking, mut chosen) = (Ranking::new(side, each), Vec::new());
-            for owner in owners {
+            for (step, owner) in owners.iter().enumerate() {
+                if step % 64 == 63 {
+                    run.check()?;
+                }
                 self.descend(1, &self.points, owner, side, &mut ranking);
                 chosen.extend(ranking.finish().map(|(other, _)| other));
             }
