@@ -13,6 +13,9 @@ const BLACK_CONTRAST: f64 = (3.0 / 255.0) * (3.0 / 255.0);
 // Shares of the distance between unrelated frames.
 /// A step longer than this is a cut, however fast the footage moves.
 const CERTAIN_CUT: f64 = 0.6;
+/// A shot repeats another only if two of their frames are closer than this. Among thousands of
+/// frames, some are alike by chance.
+const REPEATED_SHOT: f64 = 0.05;
 /// Frames of one scene that are closer than this are near-duplicates.
 const PICTURE_RADIUS: f64 = 0.8;
 const VECTOR_RADIUS: f64 = 0.5;
@@ -34,9 +37,19 @@ impl Gauge {
     }
 
     /// The longest step from `a` to `b` that is no cut, if the motion about them explains `motion`.
-    pub(super) fn tolerance(self, a: &Look, b: &Look, motion: f64) -> f64 {
+    pub(super) fn longest_step(self, a: &Look, b: &Look, motion: f64) -> f64 {
+        self.bounded(motion, CERTAIN_CUT * self.unrelated(a, b))
+    }
+
+    /// The distance within which a frame from elsewhere shows the same thing as `look`.
+    pub(super) fn tolerance(self, look: &Look, motion: f64) -> f64 {
+        self.bounded(motion, REPEATED_SHOT * self.unrelated(look, look))
+    }
+
+    /// Vectors have no known level of noise: it may be all the variance there is.
+    fn bounded(self, motion: f64, most: f64) -> f64 {
         match self {
-            Self::Pictures => motion.min(CERTAIN_CUT * self.unrelated(a, b)).max(NOISE),
+            Self::Pictures => motion.min(most).max(NOISE),
             Self::Vectors { .. } => motion,
         }
     }

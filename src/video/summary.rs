@@ -92,11 +92,11 @@ fn row_norms(entries: &[Entry], views: &[View], run: &Run) -> Result<Vec<f64>> {
     Ok(norms)
 }
 
-/// A scene's part of the support, best first; or its commonest view, if SSDS passed it over.
+/// A scene's part of the support, best first, and then its other views, commonest first. Among
+/// more shots than there are features, SSDS can explain one by a mix of others and pass it over.
 fn candidates(views: &[View], norms: &[f64]) -> Vec<usize> {
     let mut ranked = views.to_vec();
     ranked.sort_by(|a, b| norms[b.entry].total_cmp(&norms[a.entry]).then(b.frames.cmp(&a.frames)));
-    ranked.truncate(ranked.partition_point(|view| norms[view.entry] > 0.0).max(1));
     ranked.iter().map(|view| view.entry).collect()
 }
 

@@ -21,7 +21,7 @@ const REPEAT: f64 = 1e-4;
 pub(super) struct Verdict {
     pub(super) moment: Moment,
     pub(super) grade: Grade,
-    /// The distance from this frame that the motion about it explains.
+    /// The distance within which a frame from elsewhere shows the same thing.
     pub(super) tolerance: f64,
     pub(super) follows_cut: bool,
 }
@@ -57,8 +57,8 @@ impl Timeline {
     fn judge(&self, at: usize, gauge: Gauge) -> Verdict {
         let moment = self.window[at].clone();
         let (before, look) = (&self.window[at.saturating_sub(1)].look, &moment.look);
-        let tolerance =
-            gauge.tolerance(before, look, self.motion(at, gauge.unrelated(before, look)));
+        let motion = self.motion(at, gauge.unrelated(before, look));
+        let tolerance = gauge.tolerance(look, motion);
         let is_picture = matches!(gauge, Gauge::Pictures);
         let dissolve = is_picture.then(|| dissolve(&self.window, at)).flatten();
         let is_passing = || is_fading(&self.window, at) || is_flash(&self.window, at);
@@ -67,7 +67,7 @@ impl Timeline {
             false if dissolve.is_some() || (is_picture && is_passing()) => Grade::Transition,
             false => Grade::Clear,
         };
-        let follows_cut = moment.step > tolerance
+        let follows_cut = moment.step > gauge.longest_step(before, look, motion)
             || gauge.is_black(before) != gauge.is_black(look)
             || dissolve.is_some_and(|dissolve| dissolve.passes_halfway);
         Verdict { moment, grade, tolerance, follows_cut }
