@@ -31,6 +31,7 @@ impl Edge {
 pub struct Graph {
     nodes: usize,
     edges: Arc<Vec<Edge>>,
+    consecutive: bool,
 }
 
 impl Graph {
@@ -41,20 +42,21 @@ impl Graph {
             let text = format!("a graph has {nodes} nodes; the limit is {}", u32::MAX - 1);
             return Err(Error::new(ErrorKind::TooLarge, text));
         }
-        let mut edges = edges.into_iter();
+        let edges = edges.into_iter();
         let expected = edges.size_hint().0;
         memory::ensure::<Edge>(&[expected], "the graph")?;
         let mut list = EdgeList { edges: Vec::with_capacity(expected), sorted: true };
-        edges.try_for_each(|(i, j, weight)| {
-            if i.max(j) >= nodes || !(0.0..f64::INFINITY).contains(&weight) {
+        let mut consecutive = true;
+        for (i, j, weight) in edges {
+            if i.max(j) >= nodes || !(is_positive(weight) || weight == 0.0) {
                 return Err(bad_edge(nodes, i, j, weight));
             }
-            if i == j || weight == 0.0 {
-                return Ok(());
+            if i != j && is_positive(weight) {
+                consecutive &= i.abs_diff(j) == 1;
+                list.add(Edge { from: i.min(j) as u32, to: i.max(j) as u32, weight })?;
             }
-            list.add(Edge { from: i.min(j) as u32, to: i.max(j) as u32, weight })
-        })?;
-        Ok(Self { nodes, edges: Arc::new(list.finish()?) })
+        }
+        Ok(Self { nodes, edges: Arc::new(list.finish()?), consecutive })
     }
 
     /// The number of nodes.
@@ -65,6 +67,11 @@ impl Graph {
     /// Each edge once, with `from < to`.
     pub fn edges(&self) -> &[Edge] {
         &self.edges
+    }
+
+    /// Whether every edge joins a node to the next, so that the graph is chains in order.
+    pub(crate) fn is_consecutive(&self) -> bool {
+        self.consecutive
     }
 
     /// The same list, for a holder that outlives the graph.
@@ -86,7 +93,7 @@ impl EdgeList {
     fn add(&mut self, edge: Edge) -> Result<()> {
         if self.sorted && self.edges.last().is_some_and(|last| last.ends() >= edge.ends()) {
             match self.find(edge) {
-                Some(known) => return require_one_weight(known, &edge),
+                Some(known) => return require_weight(known, edge.weight),
                 None => self.sorted = false,
             }
         }
@@ -113,7 +120,7 @@ impl EdgeList {
         if !self.sorted {
             self.edges.sort_by_key(Edge::ends);
             for copies in self.edges.chunk_by(|a, b| a.ends() == b.ends()) {
-                copies[1..].iter().try_for_each(|copy| require_one_weight(&copies[0], copy))?;
+                copies[1..].iter().try_for_each(|copy| require_weight(&copies[0], copy.weight))?;
             }
             self.edges.dedup_by_key(|edge| edge.ends());
         }
@@ -122,17 +129,23 @@ impl EdgeList {
     }
 }
 
+/// Above zero and finite. Such numbers order as their bits do, which makes this one comparison.
 #[inline(always)]
-fn require_one_weight(first: &Edge, copy: &Edge) -> Result<()> {
-    match (first.weight - copy.weight).abs() <= WEIGHT_TOLERANCE * first.weight {
+fn is_positive(weight: f64) -> bool {
+    (1..=f64::MAX.to_bits()).contains(&weight.to_bits())
+}
+
+#[inline(always)]
+fn require_weight(first: &Edge, weight: f64) -> Result<()> {
+    match (first.weight - weight).abs() <= WEIGHT_TOLERANCE * first.weight {
         true => Ok(()),
-        false => Err(two_weights(first, copy)),
+        false => Err(two_weights(first, weight)),
     }
 }
 
 #[cold]
-fn two_weights(first: &Edge, copy: &Edge) -> Error {
-    let text = format!("edge (#, #) has two weights, {} and {}", first.weight, copy.weight);
+fn two_weights(first: &Edge, weight: f64) -> Error {
+    let text = format!("edge (#, #) has two weights, {} and {weight}", first.weight);
     Error::input(text).at(&[first.from as usize, first.to as usize])
 }
 

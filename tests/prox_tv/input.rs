@@ -21,7 +21,7 @@ fn listed(graph: &Graph) -> Vec<(usize, usize, f64)> {
 
 #[test]
 fn a_graph_drops_loops_zeros_and_repeats() {
-    let edges = [(3, 1, 2.0), (2, 2, 5.0), (0, 2, 0.0), (1, 0, 1.0), (1, 3, 2.0 + 1e-9)];
+    let edges = [(3, 1, 2.0), (2, 2, 5.0), (0, 2, -0.0), (1, 0, 1.0), (1, 3, 2.0 + 1e-9)];
     assert_eq!(listed(&Graph::new(4, edges).unwrap()), [(0, 1, 1.0), (1, 3, 2.0)]);
 }
 

@@ -24,8 +24,8 @@ pub(super) struct Components {
 impl Components {
     pub(super) fn find(graph: &Graph, masses: Masses, run: &Run) -> Result<Self> {
         let (mut found, mut short) = (Self::default(), Vec::new());
-        if let Some(spans) = consecutive_chains(graph.edges()) {
-            for span in spans {
+        if graph.is_consecutive() {
+            for span in unbroken_spans(graph.edges()) {
                 match span.len() < MAX_CHAIN {
                     true => short.push(graph.edges()[span].to_vec()),
                     false => {
@@ -68,19 +68,16 @@ impl Components {
     }
 }
 
-/// Where each chain lies in `edges`, if every edge joins a node to the next. That needs no search.
-fn consecutive_chains(edges: &[Edge]) -> Option<Vec<Range<usize>>> {
-    let (mut spans, mut start) = (Vec::new(), 0);
-    for (position, edge) in edges.iter().enumerate() {
-        if edge.to != edge.from + 1 {
-            return None;
-        }
-        if edges.get(position + 1).is_none_or(|next| next.from != edge.to) {
-            spans.push(start..position + 1);
-            start = position + 1;
-        }
-    }
-    Some(spans)
+/// Where each chain lies among edges that all join a node to the next.
+fn unbroken_spans(edges: &[Edge]) -> Vec<Range<usize>> {
+    // One chain, which is the usual case, shows in its two ends.
+    let is_whole =
+        matches!(edges, [first, .., last] if (last.to - first.from) as usize == edges.len());
+    let breaks = (1..if is_whole { 0 } else { edges.len() })
+        .filter(|&at| edges[at - 1].to != edges[at].from);
+    let mut start = 0;
+    let spans = breaks.chain([edges.len()]).map(|end| std::mem::replace(&mut start, end)..end);
+    spans.filter(|span| !span.is_empty()).collect()
 }
 
 /// The edges of a chain or a cycle, end to end.
