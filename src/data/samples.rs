@@ -1,4 +1,4 @@
-//! Checked samples, shifted and scaled as they are read, so the input is never copied whole.
+//! Checked samples, shifted and scaled as they are read, so large input is never copied whole.
 
 use std::ops::Range;
 
@@ -14,6 +14,8 @@ const STRIP: usize = 16;
 /// Entries that one task of the first pass reads.
 const TASK_ENTRIES: usize = 1 << 17;
 const MAX_TASKS: usize = 256;
+/// 64 MB of f64.
+const MAX_COPIED_ENTRIES: usize = 8_000_000;
 /// Squares and sums of squares of larger values would overflow in the results.
 const MAX_MAGNITUDE: f64 = 1e100;
 
@@ -94,6 +96,25 @@ impl<'a> Samples<'a> {
             .fold(0.0, f64::max);
         let scale = if extent > 0.0 { (-extent.log2().ceil()).min(1000.0).exp2() } else { 1.0 };
         Self { shift, scale, ..self }
+    }
+
+    /// The same samples, for reading one at a time. In column-major input each value would cost a
+    /// cache miss, so a small matrix is copied into `storage`.
+    pub fn by_rows<'b>(&'b self, storage: &'b mut Vec<f64>, run: &Run) -> Result<Samples<'b>> {
+        let (count, dim) = (self.count(), self.dim());
+        if !self.matrix.is_column_major() || count * dim > MAX_COPIED_ENTRIES {
+            return Ok(self.clone());
+        }
+        *storage = memory::filled(0.0, count * dim, "a copy of the samples")?;
+        let size = (TASK_ENTRIES / dim).max(STRIP);
+        run.for_each(blocks(count, size).zip(storage.chunks_mut(size * dim)), |(rows, out)| {
+            for (strip, out) in Vec::from_iter(rows).chunks(STRIP).zip(out.chunks_mut(STRIP * dim))
+            {
+                self.matrix.read_rows(strip, out);
+            }
+            Ok(())
+        })?;
+        Ok(Samples { matrix: Matrix::from_rows(&storage[..], count, dim)?, ..self.clone() })
     }
 
     /// The caller's own values.

@@ -32,6 +32,8 @@ impl Neighbors {
 
 /// The `k` nearest other samples of each sample, or all the others if there are fewer.
 pub fn nearest(samples: &Samples, k: usize, method: Search, run: &Run) -> Result<Neighbors> {
+    let mut storage = Vec::new();
+    let samples = &samples.by_rows(&mut storage, run)?;
     let request = Request { counts: [k, 0], mutual_only: false, median: false, method };
     let found = search(samples, &request, run)?;
     let [nearest, _] = &found.choices;

@@ -39,6 +39,8 @@ pub struct WeightGraphs {
 /// Builds both graphs in one pass over the pairs. A count of 0 leaves that graph without edges.
 pub fn weight_graphs(samples: &Samples, options: &GraphOptions, run: &Run) -> Result<WeightGraphs> {
     options.validate()?;
+    let mut storage = Vec::new();
+    let samples = &samples.by_rows(&mut storage, run)?;
     let request = Request {
         counts: [options.n_similar, options.n_dissimilar],
         mutual_only: true,

@@ -8,8 +8,6 @@ use crate::run::{Result, Run};
 const MIN_VECTOR_LENGTH: usize = 32;
 /// Entries that one task of [`measure_pairs`] reads.
 const TASK_ENTRIES: usize = 1 << 17;
-/// Entries of column-major input that are gathered at a time, for each end of the pairs.
-const BATCH_ENTRIES: usize = 1 << 15;
 
 /// The squared distance between two rows of the caller's own values, times `scale`².
 #[inline(always)]
@@ -54,21 +52,7 @@ impl<'a> Ruler<'a> {
 
     /// The squared distance of each pair.
     pub(crate) fn measure_all(&mut self, pairs: &[[u32; 2]]) -> Vec<f64> {
-        let (matrix, scale) = (self.samples.matrix(), self.samples.scale());
-        if !matrix.is_column_major() {
-            return pairs.iter().map(|&[a, b]| self.measure(a as usize, b as usize)).collect();
-        }
-        // One row at a time would touch a new page for each value.
-        let dim = matrix.cols();
-        let (mut rows, mut distances) = (Vec::new(), Vec::with_capacity(pairs.len()));
-        for batch in pairs.chunks((BATCH_ENTRIES / dim).max(1)) {
-            let indices: Vec<usize> = batch.as_flattened().iter().map(|&at| at as usize).collect();
-            rows.resize(indices.len() * dim, 0.0);
-            matrix.read_rows(&indices, &mut rows);
-            distances
-                .extend(rows.chunks(2 * dim).map(|two| measure(&two[..dim], &two[dim..], scale)));
-        }
-        distances
+        pairs.iter().map(|&[a, b]| self.measure(a as usize, b as usize)).collect()
     }
 }
 
