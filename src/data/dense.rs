@@ -90,6 +90,17 @@ pub fn columns<T: Real>(matrix: MatRef<T>, chosen: &[usize]) -> Mat<T> {
     out
 }
 
+/// Multiplies each entry of `out` by the same entry of `factors`.
+pub fn multiply_entries<T: Real>(out: MatMut<T>, factors: MatRef<T>) {
+    for (out, factors) in out.col_iter_mut().zip(factors.col_iter()) {
+        let pairs = slice_mut(out).iter_mut().zip(slice(factors));
+        vectorized(
+            #[inline(always)]
+            || pairs.for_each(|(entry, &factor)| *entry *= factor),
+        );
+    }
+}
+
 /// The inner product of each column of `a` with the same column of `b`.
 pub fn column_dots<T: Real>(a: MatRef<T>, b: MatRef<T>) -> Vec<f64> {
     a.col_iter().zip(b.col_iter()).map(|(a, b)| dot(slice(a), slice(b)).into()).collect()
@@ -172,12 +183,17 @@ pub fn lower_product<T: Real>(lower: MatRef<T>, b: MatRef<T>) -> Mat<T> {
 
 /// Copies the lower triangle of a square matrix onto the upper.
 pub fn mirror_lower<T: Real>(mut matrix: MatMut<T>) {
-    const SIDE: usize = 16;
-    let size = matrix.nrows();
-    for start in (0..size).step_by(SIDE) {
-        for col in start..size {
-            for row in start..col.min(start + SIDE) {
-                matrix[(row, col)] = matrix[(col, row)];
+    const SIDE: usize = 8;
+    for start in (0..matrix.nrows()).step_by(SIDE) {
+        let width = SIDE.min(matrix.nrows() - start);
+        // A few columns at a time, so that each cache line that is written is written whole.
+        let (mut strip, rest) = matrix.rb_mut().get_mut(start.., start..).split_at_col_mut(width);
+        (1..width).for_each(|col| (0..col).for_each(|row| strip[(row, col)] = strip[(col, row)]));
+        if rest.ncols() > 0 {
+            let sources: [&[T]; SIDE] =
+                std::array::from_fn(|col| &slice(strip.rb().col(col))[SIDE..]);
+            for (at, column) in rest.col_iter_mut().enumerate() {
+                slice_mut(column)[..SIDE].copy_from_slice(&sources.map(|source| source[at]));
             }
         }
     }
@@ -222,8 +238,24 @@ pub fn invert_positive<T: Real>(mut matrix: Mat<T>, run: &Run) -> Result<Option<
     if !cholesky(matrix.as_mut()) {
         return Ok(None);
     }
+    run.check()?;
     let root = invert_lower(matrix.as_ref());
-    symmetric_product(root.transpose(), root.as_ref(), run).map(Some)
+    run.check()?;
+    let (lower, upper) = (BlockStructure::TriangularLower, BlockStructure::TriangularUpper);
+    let (out, one) = (matrix.as_mut(), T::narrow(1.0));
+    triangular::matmul(
+        out,
+        lower,
+        Accum::Replace,
+        root.transpose(),
+        upper,
+        root.as_ref(),
+        lower,
+        one,
+        Par::Seq,
+    );
+    mirror_lower(matrix.as_mut());
+    Ok(Some(matrix))
 }
 
 /// The eigenvalues of a symmetric matrix, rising, and its eigenvectors as columns.

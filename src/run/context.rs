@@ -10,13 +10,11 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread::{self, Thread, ThreadId};
 use std::time::{Duration, Instant};
 
-use super::pool::Pool;
+use super::pool::{Pool, SPIN_TIME};
 use super::{Error, ErrorKind, Result};
 
 const MAX_THREADS: usize = 256;
 const CALLBACK_INTERVAL: Duration = Duration::from_millis(50);
-/// Waking from sleep costs about as much as a short item, so the caller spins first.
-const SPIN_TIME: Duration = Duration::from_micros(300);
 
 /// Where a long call has got to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -190,6 +188,7 @@ impl<'a> Run<'a> {
                 }
             }
         });
+        pool.stay_ready();
         self.in_parallel.store(false, Ordering::Release);
     }
 

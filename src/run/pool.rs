@@ -3,14 +3,22 @@
 //! rayon's global pool hangs in a forked child and outlives an unloaded library, so it is never
 //! used. This one joins its threads when dropped.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder, Yield};
+
+/// Waking a thread costs about as much as a short item, so one that is idle spins this long first.
+pub(super) const SPIN_TIME: Duration = Duration::from_micros(500);
 
 pub(super) struct Pool {
     // Fields drop in order: the pool tells its threads to stop, then they are joined.
     pub(super) workers: ThreadPool,
     _threads: JoinOnDrop,
+    /// Whether a worker is spinning. Clearing it stops that.
+    spinning: Arc<AtomicBool>,
 }
 
 impl Pool {
@@ -27,7 +35,31 @@ impl Pool {
             })
             .build()
             .ok()?;
-        Some(Self { workers, _threads: threads })
+        Some(Self { workers, _threads: threads, spinning: Arc::default() })
+    }
+
+    /// Keeps one worker awake through the short gaps between parallel loops.
+    pub(super) fn stay_ready(&self) {
+        if self.spinning.swap(true, Ordering::Relaxed) {
+            return;
+        }
+        let spinning = Arc::clone(&self.spinning);
+        self.workers.spawn(move || {
+            let mut idle_since = Instant::now();
+            while spinning.load(Ordering::Relaxed) && idle_since.elapsed() < SPIN_TIME {
+                match rayon::yield_now() {
+                    Some(Yield::Executed) => idle_since = Instant::now(),
+                    _ => std::hint::spin_loop(),
+                }
+            }
+            spinning.store(false, Ordering::Relaxed);
+        });
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.spinning.store(false, Ordering::Relaxed);
     }
 }
 

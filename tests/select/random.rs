@@ -2,6 +2,8 @@
 //!
 //! `REPSEL_PROBLEMS` sets how many each solver gets.
 
+use std::panic::catch_unwind;
+
 use fastrand::Rng;
 use repsel::graph::{Graph, GraphOptions, dissimilarity_graph, similarity_graph};
 use repsel::run::{Report, Run, Solver};
@@ -9,8 +11,12 @@ use repsel::select::{Method, SelectOptions};
 
 use crate::data::{Data, Edges, is_distinct, normal};
 
-fn seeds(default: u64) -> std::ops::Range<u64> {
-    0..std::env::var("REPSEL_PROBLEMS").map_or(default, |count| count.parse().unwrap())
+/// Runs every seed before it fails, so that one run names them all.
+fn for_each_seed(default: u64, test: fn(u64)) {
+    let count = std::env::var("REPSEL_PROBLEMS").map_or(default, |count| count.parse().unwrap());
+    let failed: Vec<u64> =
+        (0..count).filter(|&seed| catch_unwind(|| test(seed)).is_err()).collect();
+    assert!(failed.is_empty(), "{failed:?}");
 }
 
 fn magnitude(rng: &mut Rng, low: f64, high: f64) -> f64 {
@@ -127,48 +133,20 @@ impl Problem {
 
 #[test]
 fn the_fast_solver_converges_at_any_penalty() {
-    let failed: Vec<u64> = seeds(600)
-        .filter(|&seed| std::env::var("SEED").map_or(true, |s| s == seed.to_string()))
-        .filter(|&seed| {
-            std::panic::catch_unwind(|| {
-                if let Some(problem) = Problem::random(seed, 60, 7.0) {
-                    let r = problem.solve(Solver::Auto, seed);
-                    if r.iterations > 3000 {
-                        eprintln!(
-                            "slow seed {seed} {} n {} d {} alpha {:.1e} {:?}",
-                            r.iterations,
-                            problem.data.count(),
-                            problem.data.dim,
-                            problem.solved.pull(&problem.solved) / problem.lambdas[0],
-                            problem.lambdas.map(|l| l / problem.lambdas[0])
-                        );
-                    }
-                }
-            })
-            .is_err()
-        })
-        .collect();
-    assert!(failed.is_empty(), "{failed:?}");
+    for_each_seed(600, |seed| {
+        if let Some(problem) = Problem::random(seed, 60, 7.0) {
+            problem.solve(Solver::Auto, seed);
+        }
+    });
 }
 
 #[test]
 fn neither_solver_gets_below_the_bound_of_the_other() {
-    let failed: Vec<u64> = seeds(200)
-        .filter(|&seed| std::env::var("SEED").map_or(true, |s| s == seed.to_string()))
-        .filter(|&seed| {
-            std::panic::catch_unwind(|| {
-                let Some(problem) = Problem::random(seed, 20, 3.0) else { return };
-                let [fast, paper] =
-                    [Solver::Auto, Solver::Fista].map(|solver| problem.solve(solver, seed));
-                for (one, other) in [(fast, paper), (paper, fast)] {
-                    assert!(
-                        one.objective * (1.0 - one.gap - 1e-9) <= other.objective,
-                        "seed {seed}"
-                    );
-                }
-            })
-            .is_err()
-        })
-        .collect();
-    assert!(failed.is_empty(), "{failed:?}");
+    for_each_seed(200, |seed| {
+        let Some(problem) = Problem::random(seed, 20, 3.0) else { return };
+        let [fast, paper] = [Solver::Auto, Solver::Fista].map(|solver| problem.solve(solver, seed));
+        for (one, other) in [(fast, paper), (paper, fast)] {
+            assert!(one.objective * (1.0 - one.gap - 1e-9) <= other.objective, "seed {seed}");
+        }
+    });
 }

@@ -66,6 +66,11 @@ impl Groups {
         &self.nodes[self.places(group..group + 1)]
     }
 
+    /// The members of a node's group.
+    pub fn around(&self, node: usize) -> &[usize] {
+        self.members(self.of[node])
+    }
+
     /// The groups that have an edge.
     pub fn linked(&self) -> impl Iterator<Item = usize> {
         (0..self.count()).filter(|&group| self.members(group).len() > 1)

@@ -24,6 +24,7 @@ mod general;
 mod groups;
 mod path;
 mod problem;
+mod quadratic;
 mod scatter;
 mod solution;
 

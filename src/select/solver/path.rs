@@ -82,7 +82,7 @@ impl Path<'_, '_> {
         }
         match self.solver.solve(penalties, tol, max_iter, run)? {
             (solution, true) => Ok(solution),
-            (start, false) => admm::solve(&explicit()?, &start, tol, max_iter, run),
+            (start, false) => admm::solve(&explicit()?, start, tol, max_iter, run),
         }
     }
 

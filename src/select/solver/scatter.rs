@@ -12,7 +12,7 @@ const STRIPE_ENTRIES: usize = 1 << 22;
 const STRIPE_WORK: usize = 1 << 22;
 
 /// For each of the `N` matrices B that `load` makes of a block, Σ B Bᵀ over the blocks. Each B has
-/// `size` rows, and `columns` is about how many columns there are in all.
+/// `size` rows, and `columns` is about how many columns there are in all. A sum of nothing is empty.
 pub(super) fn scatter<Block: Send, const N: usize>(
     size: usize,
     columns: usize,
@@ -21,15 +21,18 @@ pub(super) fn scatter<Block: Send, const N: usize>(
     run: &Run,
 ) -> Result<[Mat<f64>; N]> {
     let entries = size * size;
-    let worthwhile = (entries.saturating_mul(columns) / STRIPE_WORK).min(2 + columns / (4 * size));
+    let worthwhile = (entries.saturating_mul(columns) / STRIPE_WORK).min(columns / (2 * size));
     let stripes = 1 << worthwhile.min(STRIPE_ENTRIES / entries).clamp(1, MAX_STRIPES).ilog2();
     memory::ensure::<f64>(&[N * stripes + 4, size, size], "the products of the features")?;
     let share = blocks.len().div_ceil(stripes);
     let mut parts = run.map(blocks.chunks_mut(share), |stripe| {
-        let mut sums = [(); N].map(|()| Mat::zeros(size, size));
+        let mut sums = [(); N].map(|()| Mat::new());
         for (done, block) in stripe.iter_mut().enumerate() {
             run.progress("reading", done as f64 / share as f64)?;
-            for (sum, part) in sums.iter_mut().zip(load(block)?) {
+            for (sum, part) in
+                sums.iter_mut().zip(load(block)?).filter(|(_, part)| part.ncols() > 0)
+            {
+                sum.resize_with(size, size, |_, _| 0.0);
                 multiply_lower(
                     sum.as_mut(),
                     Accum::Add,
@@ -43,8 +46,11 @@ pub(super) fn scatter<Block: Send, const N: usize>(
         Ok(sums)
     })?;
     let mut totals = parts.swap_remove(0);
-    for part in &parts {
-        totals.iter_mut().zip(part).for_each(|(total, part)| *total += part);
+    for (total, part) in parts.iter().flat_map(|part| part.iter().enumerate()) {
+        if part.nrows() > 0 {
+            totals[total].resize_with(size, size, |_, _| 0.0);
+            totals[total] += part;
+        }
     }
     totals.iter_mut().for_each(|total| mirror_lower(total.as_mut()));
     Ok(totals)

@@ -29,9 +29,7 @@ impl<'a> Atoms<'a> {
         let groups = Groups::new(&problem.dissimilarity);
         let linked: Vec<usize> = groups.linked().collect();
         let count = problem.features.count();
-        let alone = |sample: usize| {
-            problem.candidates[sample] && groups.members(groups.of[sample]).len() == 1
-        };
+        let alone = |sample: usize| problem.candidates[sample] && groups.around(sample).len() == 1;
         let eligible: Vec<bool> =
             (0..count + linked.len()).map(|atom| atom >= count || alone(atom)).collect();
         let mut unseen = vec![true; count];
@@ -56,7 +54,7 @@ impl<'a> Atoms<'a> {
     pub fn samples(&self, atom: usize) -> &[usize] {
         match atom.checked_sub(self.problem.features.count()) {
             Some(slot) => self.groups.members(self.linked[slot]),
-            None => self.groups.members(self.groups.of[atom]),
+            None => self.groups.around(atom),
         }
     }
 

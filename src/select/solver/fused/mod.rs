@@ -10,13 +10,12 @@
 mod atoms;
 mod fusion;
 mod newton;
-mod quadratic;
+
 mod residual;
 mod rounds;
+mod schedule;
 mod screen;
 mod targets;
-
-use faer::Mat;
 
 use self::atoms::Atoms;
 use self::rounds::WorkingSet;
@@ -25,6 +24,7 @@ use self::targets::Targets;
 use super::problem::{Penalties, Problem};
 use super::solution::Solution;
 use crate::data::dense::convert;
+use crate::data::simd::add_scaled;
 use crate::run::{Result, Run};
 
 /// The parts of the fused problem that no penalty changes.
@@ -68,15 +68,17 @@ impl<'a> Fused<'a> {
     /// λ0 = max ‖xᵢᵀX‖ over the candidates.
     pub fn lambda_max(&self, run: &Run) -> Result<f64> {
         let Self { problem, atoms, targets, screen } = self;
-        let mut scatter: Mat<f64> = &targets.between + &targets.within;
         let without_ones;
-        let estimates = if problem.features.affine {
-            scatter.row_mut(0).fill(0.0);
-            scatter.col_mut(0).fill(0.0);
-            without_ones = screen::quadratic_forms(atoms, convert(scatter.as_ref()).as_ref(), run)?;
-            &without_ones
+        let (between, estimates) = if problem.features.affine {
+            let mut between = targets.between.clone();
+            between.row_mut(0).fill(0.0);
+            between.col_mut(0).fill(0.0);
+            let estimates =
+                screen::quadratic_forms(atoms, convert(between.as_ref()).as_ref(), run)?;
+            without_ones = (between, estimates);
+            (&without_ones.0, &without_ones.1)
         } else {
-            &screen.base
+            (&targets.between, &screen.base)
         };
         // The estimates leave out the scatter within groups, so the few near the top are redone.
         let candidates = || (0..problem.features.count()).filter(|&i| problem.candidates[i]);
@@ -84,7 +86,14 @@ impl<'a> Fused<'a> {
         let within = screen::norm(targets.within.as_ref());
         let at_most = |i: usize| estimates[i] + screen.errors[i] + within * targets.lengths[i];
         let contenders: Vec<usize> = candidates().filter(|&i| at_most(i) >= at_least).collect();
-        let pulls = screen::exact(atoms, &contenders, None, scatter.as_ref(), run)?;
+        let mut pulls = screen::exact(atoms, &contenders, None, between.as_ref(), run)?;
+        if within > 0.0 {
+            add_scaled(
+                &mut pulls,
+                1.0,
+                &screen::exact(atoms, &contenders, None, targets.within.as_ref(), run)?,
+            );
+        }
         let largest = pulls.into_iter().fold(0.0, f64::max).sqrt();
         let noise = problem.features.noise * (problem.features.count() as f64).sqrt();
         Ok(if largest > noise { largest } else { 0.0 })

@@ -12,11 +12,11 @@
 
 use faer::{Accum, Mat, MatRef};
 
-use super::quadratic;
 use crate::data::dense::{self, Real, column_dots, product, slice_mut, symmetric_product};
-use crate::data::simd::{scale, vectorized};
+use crate::data::simd::scale;
 use crate::run::{Result, Run, memory};
 use crate::select::solver::problem::DualPoint;
+use crate::select::solver::quadratic;
 
 /// The share of the predicted fall that a step must reach.
 const SUFFICIENT_FALL: f64 = 1e-4;
@@ -55,8 +55,9 @@ impl<T> Fit<T> {
         1.0 - self.dual.value(gain.sqrt()) / self.objective
     }
 
-    pub fn best_gain(&self) -> f64 {
-        self.gains.iter().copied().fold(0.0, f64::max)
+    /// The relative gap among the atoms of the working set.
+    pub fn own_gap(&self) -> f64 {
+        self.gap(self.gains.iter().copied().fold(0.0, f64::max))
     }
 }
 
@@ -76,11 +77,11 @@ impl<T: Real> Restricted<'_, T> {
         )?;
         let Some((inverse, value)) = self.value(eta, run)? else { return Ok(None) };
         let mut fit = self.fit(eta.to_vec(), inverse, value, run)?;
-        let (mut least_gap, mut idle_steps) = (fit.gap(fit.best_gain()), 0);
-        while fit.gap(fit.best_gain()) > goal && *steps_left > 0 && idle_steps < PATIENCE {
+        let (mut least_gap, mut idle_steps) = (fit.own_gap(), 0);
+        while fit.own_gap() > goal && *steps_left > 0 && idle_steps < PATIENCE {
             let Some(next) = self.step(&fit, run)? else { break };
             *steps_left -= 1;
-            let gap = next.gap(next.best_gain());
+            let gap = next.own_gap();
             let progressed =
                 gap < 0.9 * least_gap || next.value < fit.value - self.noise(fit.value);
             idle_steps = if progressed { 0 } else { idle_steps + 1 };
@@ -174,13 +175,7 @@ impl<T: Real> Restricted<'_, T> {
             .map(|all| dense::columns(all.as_ref(), free));
         let mut hessian = symmetric_product(solved.transpose(), atoms.as_ref(), run)?;
         let other = symmetric_product(solved.transpose(), scattered.as_ref(), run)?;
-        for col in 0..free.len() {
-            let pairs = hessian.col_as_slice_mut(col).iter_mut().zip(other.col_as_slice(col));
-            vectorized(
-                #[inline(always)]
-                || pairs.for_each(|(entry, &other)| *entry *= other),
-            );
-        }
+        dense::multiply_entries(hessian.as_mut(), other.as_ref());
         Ok(hessian)
     }
 }

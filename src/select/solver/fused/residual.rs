@@ -7,7 +7,7 @@ use crate::run::{Result, Run};
 use crate::select::solver::basis::Basis;
 
 /// Past this share of the dimensions, a subspace saves less than it costs.
-const MAX_SHARE: f64 = 0.45;
+const MAX_SHARE: f64 = 0.7;
 /// What is left of an atom outside the subspace, as a share of its length.
 const TOLERANCE: f64 = 1e-14;
 

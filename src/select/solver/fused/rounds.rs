@@ -5,6 +5,7 @@ use faer::{Mat, MatRef};
 use super::Fused;
 use super::newton::{Fit, Restricted};
 use super::residual::{ResidualMap, Subspace};
+use super::schedule::Schedule;
 use super::screen;
 use crate::data::dense::{Real, columns, convert, product, slice_mut};
 use crate::data::simd::scale;
@@ -13,13 +14,13 @@ use crate::select::solver::problem::Penalties;
 use crate::select::solver::solution::{Rows, Solution};
 
 /// A round adds at least this many atoms, or as many as are active.
-const MIN_GROWTH: usize = 16;
-/// Single precision reaches this gap.
-const ROUGH_GAP: f64 = 2e-5;
-/// It is of no use once its error in the gains passes this.
+const MIN_GROWTH: usize = 32;
+/// While this share of the atoms tried stays active, the support is far off and it adds twice that.
+const EAGER_SHARE: f64 = 0.8;
+/// Atoms that pull this share of λ are likely to be needed soon.
+const NEAR: f64 = 0.99;
+/// Single precision is of no use once its error in the gains passes this.
 const ROUGH_ERROR: f64 = 2.0;
-/// Rounds in a row that may bring nothing before the solve gives up.
-const PATIENCE: usize = 8;
 
 pub(super) struct WorkingSet<'a> {
     fused: &'a Fused<'a>,
@@ -54,31 +55,25 @@ impl<'a> WorkingSet<'a> {
     ) -> Result<(Solution, bool)> {
         let lambda = penalties.sparsity;
         let worst_error = self.fused.screen.errors.iter().copied().fold(0.0, f64::max);
-        let mut rough = worst_error < ROUGH_ERROR * lambda * lambda;
-        let (mut steps_left, mut gap, mut least_gap, mut idle_rounds) =
-            (max_iter, 1.0f64, 1.0f64, 0);
+        let mut schedule = Schedule::new(tol, worst_error < ROUGH_ERROR * lambda * lambda);
+        let mut steps_left = max_iter;
         loop {
-            let (grew, complete) = self.renew(lambda, run)?;
-            let goal = (if complete { 0.03 * gap } else { 0.3 * gap }).max(0.5 * tol);
+            let goal = schedule.goal(self.renew(lambda, run)?);
             let vectors = self.coordinates(run)?;
-            if rough {
-                let fit = self.descend::<f32>(
-                    vectors.as_ref(),
-                    lambda,
-                    goal.max(ROUGH_GAP),
-                    &mut steps_left,
-                    run,
-                )?;
-                rough =
-                    fit.as_ref().is_some_and(|fit| fit.gap(fit.best_gain()) <= goal.max(ROUGH_GAP));
-                if let Some(fit) = fit.filter(|_| rough && goal > tol.max(ROUGH_GAP)) {
-                    gap = fit.gap(self.screen(&fit, lambda, false, run)?);
-                    run.progress("solving", gap.ln() / tol.ln())?;
-                    rough = grew || gap < 0.5 * least_gap;
-                    least_gap = gap.min(least_gap);
-                    continue;
+            if schedule.rough {
+                let goal = Schedule::rough_goal(goal);
+                match self.descend::<f32>(vectors.as_ref(), lambda, goal, &mut steps_left, run)? {
+                    Some(fit) if schedule.may_finish(fit.own_gap()) => {}
+                    Some(fit) if fit.own_gap() <= goal => {
+                        let gap = fit.gap(self.screen(&fit, lambda, false, run)?);
+                        run.progress("solving", gap.ln() / tol.ln())?;
+                        schedule.record(gap);
+                        continue;
+                    }
+                    _ => schedule.rough = false,
                 }
             }
+            let goal = if schedule.rough { goal.max(0.9 * tol) } else { goal };
             let fit = self.descend::<f64>(vectors.as_ref(), lambda, goal, &mut steps_left, run)?;
             let fit = fit
                 .ok_or_else(|| Error::new(ErrorKind::Internal, "the Newton system was singular"))?;
@@ -86,23 +81,19 @@ impl<'a> WorkingSet<'a> {
             // The objective is a difference of terms as large as ‖X‖².
             let bound = fit.dual.value(best_gain.sqrt()) - 4.0 * f64::EPSILON * self.fused.energy();
             let report = Report::from_bounds(fit.objective, bound, max_iter - steps_left, tol);
-            gap = report.gap;
-            idle_rounds = if gap < 0.9 * least_gap || !complete { 0 } else { idle_rounds + 1 };
-            least_gap = gap.min(least_gap);
-            if report.converged || steps_left == 0 || idle_rounds == PATIENCE {
+            if report.converged || steps_left == 0 || !schedule.record(report.gap) {
                 return Ok((
                     self.solution(&fit, report, run)?,
                     self.rows_hold(&fit, penalties, run)?,
                 ));
             }
-            run.progress("solving", gap.ln() / tol.ln())?;
-            steps_left -= usize::from(!complete);
+            run.progress("solving", report.gap.ln() / tol.ln())?;
         }
     }
 
-    /// Swaps the idle atoms for those that pull hardest. Returns whether any is new, and whether
-    /// the set now has all that pull harder than λ.
-    fn renew(&mut self, lambda: f64, run: &Run) -> Result<(bool, bool)> {
+    /// Swaps the idle atoms for those that pull hardest. True if none that pulls harder than λ is
+    /// left out.
+    fn renew(&mut self, lambda: f64, run: &Run) -> Result<bool> {
         let Fused { atoms, targets, problem, .. } = self.fused;
         let mut eta = vec![0.0; atoms.count()];
         self.atoms.iter().zip(&self.eta).for_each(|(&atom, &value)| eta[atom] = value);
@@ -110,11 +101,12 @@ impl<'a> WorkingSet<'a> {
             self.atoms.iter().copied().filter(|&atom| eta[atom] > 0.0).collect();
         // An affine problem has no V = 0 to start from.
         let needs_start = problem.features.affine && next.is_empty();
-        let floor = if needs_start { f64::NEG_INFINITY } else { (0.99 * lambda).powi(2) };
+        let floor = if needs_start { f64::NEG_INFINITY } else { (NEAR * lambda).powi(2) };
         let wanting =
             |&atom: &usize| atoms.distinct[atom] && eta[atom] == 0.0 && self.pulls[atom] > floor;
         let mut added: Vec<usize> = (0..atoms.count()).filter(wanting).collect();
-        let room = MIN_GROWTH.max(next.len());
+        let eager = next.len() as f64 > EAGER_SHARE * self.atoms.len() as f64;
+        let room = MIN_GROWTH.max(next.len() * if eager { 2 } else { 1 });
         let mut complete = true;
         if added.len() > room {
             let harder =
@@ -138,7 +130,7 @@ impl<'a> WorkingSet<'a> {
         }
         self.eta = next.iter().map(|&atom| eta[atom]).collect();
         self.atoms = next;
-        Ok((!new.is_empty(), complete))
+        Ok(complete)
     }
 
     fn coordinates(&self, run: &Run) -> Result<Mat<f64>> {

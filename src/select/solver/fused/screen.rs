@@ -9,7 +9,7 @@ use super::atoms::Atoms;
 use super::residual::{ResidualMap, Subspace};
 use super::targets::Targets;
 use crate::data::dense::{self, Real, column_dots, convert, product, symmetric_product};
-use crate::data::simd::{dot, scale};
+use crate::data::simd::{dot, sum_pairs, vectorized};
 use crate::run::{Result, Run, blocks};
 
 /// Atoms that one task reads.
@@ -67,12 +67,11 @@ impl Screen {
             }
             return quadratic_forms(atoms, form.as_ref(), run);
         }
-        let sides = Mat::from_fn(2 * rank, dim, |i, j| {
-            if i < rank { basis[(j, i)] } else { partner[(j, i - rank)] }
-        });
+        let mut sides = basis;
+        sides.resize_with(dim, 2 * rank, |row, col| partner[(row, col - rank)]);
         let all: Vec<usize> = (0..atoms.count()).collect();
         let changes = measure::<f32>(atoms, &all, 2 * rank * dim, run, |block| {
-            let both = product(sides.as_ref(), block.as_ref(), run)?;
+            let both = product(sides.transpose(), block.as_ref(), run)?;
             Ok(column_dots(both.get(..rank, ..), both.get(rank.., ..)))
         })?;
         Ok(self.base.iter().zip(changes).map(|(base, change)| base + change).collect())
@@ -103,13 +102,21 @@ pub(super) fn norm(matrix: MatRef<f64>) -> f64 {
 
 /// aᵀFa for each atom a, where `form` holds the lower triangle of F.
 pub(super) fn quadratic_forms(atoms: &Atoms, form: MatRef<f32>, run: &Run) -> Result<Vec<f64>> {
-    // Counting each entry below the diagonal twice halves the work.
-    let mut lower = form.to_owned();
-    (0..lower.ncols()).for_each(|col| scale(&mut lower.col_as_slice_mut(col)[col + 1..], 2.0));
+    let diagonal: Vec<f32> = form.diagonal().column_vector().iter().copied().collect();
     let all: Vec<usize> = (0..atoms.count()).collect();
     measure::<f32>(atoms, &all, form.nrows().pow(2) / 2, run, |block| {
-        let mapped = dense::lower_product(lower.as_ref(), block.as_ref());
-        Ok(column_dots(block.as_ref(), mapped.as_ref()))
+        // F is L + Lᵀ less its diagonal, and L takes half the work.
+        let mapped = dense::lower_product(form, block.as_ref());
+        let halves = column_dots(block.as_ref(), mapped.as_ref()).into_iter().zip(block.col_iter());
+        let on_diagonal = |atom| {
+            vectorized(
+                #[inline(always)]
+                || sum_pairs(atom, &diagonal, |a, f| a * a * f),
+            )
+        };
+        Ok(halves
+            .map(|(half, atom)| 2.0 * half - f64::from(on_diagonal(dense::slice(atom))))
+            .collect())
     })
 }
 

@@ -22,7 +22,7 @@ pub(super) struct Targets {
     pub groups: Groups,
     /// Σ mass · mean meanᵀ over the groups.
     pub between: Mat<f64>,
-    /// The same for each sample less its group's mean.
+    /// The same for each sample less its group's mean; empty if no group has an edge.
     pub within: Mat<f64>,
     /// Each sample's squared length.
     pub lengths: Vec<f64>,

@@ -5,8 +5,9 @@
 
 use faer::{Accum, Mat, MatRef};
 
+use super::for_each_vector;
 use crate::data::dense::{self, column_dots, product, slice, slice_mut};
-use crate::data::simd::{dot, scale, sum_pairs, vectorized};
+use crate::data::simd::{add_scaled, dot, scale, sum_pairs, vectorized};
 use crate::graph::Graph;
 use crate::prox::tv::{TvPlan, WarmStart, Workspace};
 use crate::run::{Report, Result, Run, blocks};
@@ -34,7 +35,7 @@ impl<'a> Explicit<'a> {
             problem,
             penalties,
             vectors: problem.features.load(&all, run)?,
-            plan: TvPlan::new(&problem.similarity, weights)?,
+            plan: TvPlan::prepare(&problem.similarity, weights, run)?,
             roots: weights.map(|weights| weights.iter().map(|weight| weight.sqrt()).collect()),
         })
     }
@@ -115,8 +116,33 @@ impl<'a> Explicit<'a> {
         }
     }
 
-    /// For each atom a, the least that ‖aᵀR − outflow − locality flows‖ can be, as a multiple of
-    /// λ1. Below 1 it is only an upper bound. `outflows` has the diversity flows of the first atoms.
+    /// For each atom a, its force aᵀR − outflow − locality flows, with the locality flows that make
+    /// it shortest, or any that bring it within λ1. `outflows` covers the first atoms.
+    pub(super) fn forces(
+        &self,
+        atoms: MatRef<f64>,
+        residual: MatRef<f64>,
+        outflows: MatRef<f64>,
+        run: &Run,
+    ) -> Result<Mat<f64>> {
+        let Penalties { sparsity, locality, .. } = self.penalties;
+        let mut forces = product(residual.transpose(), atoms, run)?;
+        let each = forces.col_iter_mut().map(slice_mut).enumerate();
+        for_each_vector(each, self.count(), run, |space, (atom, force)| {
+            if *atom < outflows.ncols() {
+                add_scaled(force, -1.0, slice(outflows.col(*atom)));
+            }
+            self.plan.apply_until(force, locality, |force| self.norm(force) <= sparsity, space, run)
+        })?;
+        Ok(forces)
+    }
+
+    /// Each force's pull: its norm as a multiple of λ1.
+    pub(super) fn pulls_of(&self, forces: MatRef<f64>) -> Vec<f64> {
+        forces.col_iter().map(|force| self.norm(slice(force)) / self.penalties.sparsity).collect()
+    }
+
+    /// The pulls of any number of atoms, without holding all their forces.
     pub(super) fn pulls(
         &self,
         atoms: MatRef<f64>,
@@ -124,24 +150,22 @@ impl<'a> Explicit<'a> {
         outflows: MatRef<f64>,
         run: &Run,
     ) -> Result<Vec<f64>> {
-        let Penalties { sparsity, locality, .. } = self.penalties;
         let parts = run.map(blocks(atoms.ncols(), BLOCK), |range| {
-            let mut rows =
-                product(residual.transpose(), atoms.subcols(range.start, range.len()), run)?;
-            let mut space = Workspace::default();
-            let pulls = range.zip(rows.col_iter_mut()).map(|(atom, mut row)| {
-                if atom < outflows.ncols() {
-                    row -= outflows.col(atom);
-                }
-                let row = slice_mut(row);
-                if self.norm(row) > sparsity {
-                    self.plan.apply(row, locality, &mut space, run)?;
-                }
-                Ok(self.norm(row) / sparsity)
-            });
-            pulls.collect::<Result<Vec<f64>>>()
+            let outflows = outflows.get(.., range.start.min(outflows.ncols())..);
+            let forces = self.forces(atoms.get(.., range), residual, outflows, run)?;
+            Ok(self.pulls_of(forces.as_ref()))
         })?;
         Ok(parts.concat())
+    }
+
+    /// The rows in single precision, scaled so that plain inner products are the weighted ones.
+    pub(super) fn weighed(&self, rows: MatRef<f64>) -> Mat<f32> {
+        match &self.roots {
+            None => dense::convert(rows),
+            Some(roots) => Mat::from_fn(rows.nrows(), rows.ncols(), |j, row| {
+                (rows[(j, row)] * roots[j]) as f32
+            }),
+        }
     }
 
     /// Keeps the non-zero rows, which belong to `samples`.

@@ -2,9 +2,12 @@
 
 pub(super) mod admm;
 mod anderson;
+mod check;
 mod explicit;
 pub(super) mod fista;
 mod splitting;
+mod stiffness;
+mod strands;
 
 pub(super) use explicit::Explicit;
 
