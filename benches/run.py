@@ -17,7 +17,7 @@ from pathlib import Path
 from datasets import Datasets, MissingDataError
 from timing import Row
 
-BENCHMARKS = ["selection", "prox", "graphs", "prototypes", "video", "bags"]
+BENCHMARKS = ["selection", "prox", "graphs", "prototypes", "video", "bags", "wrappers"]
 
 
 def duration(seconds: float) -> str:

@@ -17,7 +17,8 @@ from hatchling.metadata.plugin.interface import MetadataHookInterface
 HERE = Path(__file__).resolve().parent
 # An sdist carries its own copy of the crate.
 CRATE = HERE / "crate" if (HERE / "crate").exists() else HERE.parents[1]
-CRATE_FILES = ["Cargo.toml", "Cargo.lock", "include", "src"]
+LICENCES = ["LICENSE-APACHE", "LICENSE-MIT"]
+CRATE_FILES = ["Cargo.toml", "Cargo.lock", "include", "src", *LICENCES]
 
 
 def build_library() -> Path:
@@ -64,7 +65,7 @@ class CargoBuild(BuildHookInterface):  # type: ignore[type-arg]
         self.scratch = tempfile.TemporaryDirectory()
         declarations = Path(self.scratch.name) / "_declarations.py"
         write_declarations(declarations)
-        for path in (declarations, build_library()):
+        for path in (declarations, build_library(), *(CRATE / name for name in LICENCES)):
             included[str(path)] = f"repsel/{path.name}"
         # The library does not link to Python, so one wheel serves every version of it.
         platform = re.sub(r"[-.]", "_", sysconfig.get_platform())
