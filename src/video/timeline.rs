@@ -11,7 +11,11 @@ const NEAR: usize = 4;
 const MAX_HOLD: usize = 7;
 /// A cut is this many times the (squared) steps about it.
 const CUT_RATIO: f64 = 4.0;
-/// A step between held pictures is motion up to this share of the distance between unrelated ones.
+/// Dropped frames jolt the picture. So a step within this share of the distance between unrelated
+/// pictures is a cut only at a higher ratio, as when a slide changes.
+const JOLT: f64 = 0.15;
+const JOLT_RATIO: f64 = 36.0;
+/// A step between held pictures is motion up to this share of that distance.
 const HELD_MOTION: f64 = 0.35;
 /// A step within this share of that distance repeats the picture.
 const REPEAT: f64 = 1e-4;
@@ -57,7 +61,7 @@ impl Timeline {
     fn judge(&self, at: usize, gauge: Gauge) -> Verdict {
         let moment = self.window[at].clone();
         let (before, look) = (&self.window[at.saturating_sub(1)].look, &moment.look);
-        let motion = self.motion(at, gauge.unrelated(before, look));
+        let motion = self.motion(at, gauge.unrelated(before, look), gauge);
         let tolerance = gauge.tolerance(look, motion);
         let is_picture = matches!(gauge, Gauge::Pictures);
         let dissolve = is_picture.then(|| dissolve(&self.window, at)).flatten();
@@ -74,13 +78,18 @@ impl Timeline {
     }
 
     /// The longest step that the motion about `at` explains.
-    fn motion(&self, at: usize, unrelated: f64) -> f64 {
+    fn motion(&self, at: usize, unrelated: f64, gauge: Gauge) -> f64 {
         let usual = self.usual_step(at);
         let held = match usual <= REPEAT * unrelated {
             true => (CUT_RATIO * self.recurring_step(at)).min(HELD_MOTION * unrelated),
             false => 0.0,
         };
-        held.max(CUT_RATIO * usual)
+        let jolt = match gauge {
+            Gauge::Pictures => (JOLT_RATIO * usual).min(JOLT * unrelated),
+            // Distinct shots can be that close in the caller's features.
+            Gauge::Vectors { .. } => 0.0,
+        };
+        (CUT_RATIO * usual).max(held).max(jolt)
     }
 
     /// The second longest step near `at`: the longest may be another cut.

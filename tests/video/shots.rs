@@ -128,6 +128,15 @@ fn held_frames_are_not_cuts() {
 }
 
 #[test]
+fn dropped_frames_are_not_cuts() {
+    let mut clip = Clip::default();
+    for time in (0..60).filter(|time| time % 15 > 2) {
+        clip.push(picture(3, time as f64 * 0.004), Some(3));
+    }
+    assert!(clip.keyframes(None).indices.len() <= 2);
+}
+
+#[test]
 fn unrelated_pictures_are_all_keyframes() {
     let clip = Clip::of_shots(0, &[1; 12]);
     assert_eq!(clip.shots_of(&clip.keyframes(None)), once_each(0..12));
