@@ -61,7 +61,7 @@ impl<'a> Samples<'a> {
 
     /// The same samples less their mean, which also keeps distances accurate far from the origin.
     pub fn centered(&self) -> Self {
-        self.clone().shifted(self.features.iter().map(|feature| feature.mean).collect())
+        self.clone().shifted(self.means().collect())
     }
 
     /// The same samples less their mean under these weights, whose sum must be above zero.
@@ -135,6 +135,11 @@ impl<'a> Samples<'a> {
     /// What one of the caller's units of length measures here.
     pub fn scale(&self) -> f64 {
         self.scale
+    }
+
+    /// The mean of each feature, in the caller's units.
+    pub fn means(&self) -> impl Iterator<Item = f64> {
+        self.features.iter().map(|feature| feature.mean)
     }
 
     /// The least and greatest value of each feature, in the caller's units.

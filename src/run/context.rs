@@ -160,9 +160,19 @@ impl<'a> Run<'a> {
         Ok(results.into_iter().flatten().collect())
     }
 
+    /// Runs `work`, with every loop in it kept to this thread if it `is_short`: starting a thread
+    /// would take longer.
+    pub fn alone_if<T>(&self, is_short: bool, work: impl FnOnce() -> T) -> T {
+        let claimed = is_short && !self.in_parallel.swap(true, Ordering::Acquire);
+        let result = work();
+        self.in_parallel.fetch_and(!claimed, Ordering::Release);
+        result
+    }
+
     /// Runs `work` on this thread and on enough others for `items` items, and waits for them all.
     fn on_threads(&self, items: usize, work: &(dyn Fn() + Sync)) {
-        let Some(pool) = (items > 1).then(|| self.pool()).flatten() else { return work() };
+        let is_free = items > 1 && !self.in_parallel.load(Ordering::Relaxed);
+        let Some(pool) = is_free.then(|| self.pool()).flatten() else { return work() };
         if self.in_parallel.swap(true, Ordering::Acquire) {
             return work();
         }

@@ -26,8 +26,7 @@ pub(super) enum Embedding<'a> {
 }
 
 impl<'a> Embedding<'a> {
-    pub fn new(x: Matrix<'a>, options: &SelectOptions, run: &Run) -> Result<Self> {
-        let samples = Samples::new(x, "X", run)?;
+    pub fn new(samples: Samples<'a>, options: &SelectOptions, run: &Run) -> Result<Self> {
         let (samples, unit) = match options.kernel {
             KernelKind::Linear => return Ok(Self::Linear(samples)),
             KernelKind::Rbf => {
@@ -41,7 +40,7 @@ impl<'a> Embedding<'a> {
                 (samples, unit)
             }
             KernelKind::Precomputed => {
-                require_symmetric(x, "X", run)?;
+                require_symmetric(samples.matrix(), "X", run)?;
                 (samples, 1.0)
             }
         };

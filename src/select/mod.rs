@@ -24,6 +24,9 @@ use crate::data::distances::assign;
 use crate::data::{Matrix, Samples};
 use crate::run::{Options, Result, Run};
 
+/// Below this many multiply-adds for all pairs of samples, one thread is quickest.
+const SMALL_WORK: f64 = 2e6;
+
 /// Picks exactly `k` of the rows of `x`, or without `k` as many as the data calls for.
 ///
 /// ```
@@ -41,7 +44,18 @@ pub fn select(
     run: &Run,
 ) -> Result<Selection> {
     options.validate()?;
-    let embedding = Embedding::new(x, options, run)?;
+    let is_small = (x.rows() as f64).powi(2) * (x.cols() as f64 + 32.0) < SMALL_WORK;
+    run.alone_if(is_small, || select_validated(x, k, options, run))
+}
+
+fn select_validated(
+    x: Matrix,
+    k: Option<usize>,
+    options: &SelectOptions,
+    run: &Run,
+) -> Result<Selection> {
+    let (input, mut storage) = (Samples::new(x, "X", run)?, Vec::new());
+    let embedding = Embedding::new(input.by_rows(&mut storage, run)?, options, run)?;
     let samples = embedding.samples(run)?;
     let roles = Roles::new(&samples, options, run)?;
     k.map_or(Ok(()), |k| roles.require_room_for(k))?;
@@ -86,7 +100,7 @@ pub fn select(
             solution,
             roles: roles.clone(),
             options: options.clone(),
-            fingerprint: fingerprint(x),
+            fingerprint: fingerprint(&input),
         },
     })
 }
@@ -94,7 +108,7 @@ pub fn select(
 /// How far each row of `x` lies outside the rest, under the options' kernel.
 pub fn outlier_scores(x: Matrix, options: &SelectOptions, run: &Run) -> Result<Vec<f64>> {
     options.validate()?;
-    outliers::scores(&Embedding::new(x, options, run)?.samples(run)?, run)
+    outliers::scores(&Embedding::new(Samples::new(x, "X", run)?, options, run)?.samples(run)?, run)
 }
 
 /// Turns picked members into samples, and adds those that best cover the rest until there are `k`,

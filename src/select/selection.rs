@@ -4,11 +4,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use faer::MatMut;
 
-use super::SelectOptions;
 use super::embedding::Embedding;
 use super::roles::Roles;
 use super::solver::{Features, Solution};
-use crate::data::Matrix;
+use super::{SelectOptions, outliers};
+use crate::data::{Matrix, Samples};
 use crate::run::{Error, Report, Result, Run};
 
 /// The representatives of a collection.
@@ -44,7 +44,8 @@ impl Selection {
     /// Writes the rows of V for [`Selection::support`] into `out`, one after another. `x` must be
     /// the matrix that was selected from. A sample that took no part has a column of zeros.
     pub fn coefficients(&self, x: Matrix, out: &mut [f64], run: &Run) -> Result<()> {
-        let Recipe { solution, roles, options, .. } = self.recipe_for(x)?;
+        let Recipe { solution, roles, options, .. } = &self.recipe;
+        let embedding = self.embed(x, run)?;
         let (rows, count) = (solution.support.len(), roles.count);
         if out.len() != rows * count {
             let length = out.len();
@@ -52,7 +53,7 @@ impl Selection {
                 "the output holds {length} values, not {rows} x {count}"
             )));
         }
-        let embedding = Embedding::new(x, options, run)?;
+
         let features =
             Features::new(&roles.view(&embedding.samples(run)?, run)?, roles, options, run)?;
         let all = MatMut::from_column_major_slice_mut(out, count, rows);
@@ -65,12 +66,13 @@ impl Selection {
 
     /// [`outlier_scores`](super::outlier_scores) under this selection's options, for the same `x`.
     pub fn outlier_scores(&self, x: Matrix, run: &Run) -> Result<Vec<f64>> {
-        super::outlier_scores(x, &self.recipe_for(x)?.options, run)
+        outliers::scores(&self.embed(x, run)?.samples(run)?, run)
     }
 
-    fn recipe_for(&self, x: Matrix) -> Result<&Recipe> {
-        match fingerprint(x) == self.recipe.fingerprint {
-            true => Ok(&self.recipe),
+    fn embed<'a>(&self, x: Matrix<'a>, run: &Run) -> Result<Embedding<'a>> {
+        let input = Samples::new(x, "X", run)?;
+        match fingerprint(&input) == self.recipe.fingerprint {
+            true => Embedding::new(input, &self.recipe.options, run),
             false => Err(Error::input("X is not the matrix that this selection was made from")),
         }
     }
@@ -84,13 +86,16 @@ fn spread_out(row: &mut [f64], places: &[usize]) {
     }
 }
 
-/// Tells one matrix from another by its shape and a scattering of its entries.
-pub(super) fn fingerprint(x: Matrix) -> u64 {
-    const PROBES: usize = 512;
+/// Tells one matrix from another: the means show a changed value, and the probes a changed order.
+pub(super) fn fingerprint(input: &Samples) -> u64 {
+    const PROBES: usize = 256;
     let (mut hasher, mut random) = (DefaultHasher::new(), fastrand::Rng::with_seed(0));
-    (x.rows(), x.cols()).hash(&mut hasher);
-    for _ in 0..PROBES.min(4 * x.rows() * x.cols()) {
-        x.get(random.usize(..x.rows()), random.usize(..x.cols())).to_bits().hash(&mut hasher);
-    }
+    let mut probe =
+        || input.matrix().get(random.usize(..input.count()), random.usize(..input.dim()));
+    input.count().hash(&mut hasher);
+    input
+        .means()
+        .chain((0..PROBES).map(|_| probe()))
+        .for_each(|value| value.to_bits().hash(&mut hasher));
     hasher.finish()
 }

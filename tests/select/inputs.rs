@@ -112,9 +112,9 @@ fn bad_requests_name_their_cause() {
     assert!(message(&holed, None).contains("NaN or a missing value at row 7, column 2"));
 
     let found = data.select(None, &Default::default());
-    let mut out = vec![0.0; 10 * found.support.len()];
-    let error =
-        found.coefficients(data.map(|x| x + 1.0).matrix(), &mut out, &Run::new()).unwrap_err();
+    let (mut out, mut changed) = (vec![0.0; 10 * found.support.len()], data.clone());
+    changed.values[13] += 1e-6;
+    let error = found.coefficients(changed.matrix(), &mut out, &Run::new()).unwrap_err();
     assert!(error.to_string().contains("not the matrix"));
 }
 

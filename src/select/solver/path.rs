@@ -100,17 +100,25 @@ impl Path<'_, '_> {
             }
         }
         let wanted = wanted.unwrap_or(1).min(self.distinct_candidates());
-        let first = self.solve_at(DEFAULT_ALPHA, tol)?;
-        let mut best = (first.support.len(), DEFAULT_ALPHA);
+        let mut best = (self.solve_at(DEFAULT_ALPHA, tol)?, DEFAULT_ALPHA);
+        let mut most_scouted = best.0.support.len();
         for alpha in (1..=DOUBLINGS).map(|doublings| DEFAULT_ALPHA * 2f64.powi(doublings)) {
-            if best.0 >= wanted {
-                break;
+            if best.0.support.len() >= wanted {
+                return Ok(best);
             }
-            let size = self.solve_at(alpha, scouting_tol)?.support.len();
-            best = if size > best.0 { (size, alpha) } else { best };
+            let scouted = self.solve_at(alpha, scouting_tol)?;
+            if scouted.support.len() >= wanted {
+                best = (self.solve_at(alpha, tol)?, alpha);
+            } else if scouted.support.len() > most_scouted {
+                (most_scouted, best) = (scouted.support.len(), (scouted, alpha));
+            }
         }
-        let alpha = best.1;
-        Ok((if alpha == DEFAULT_ALPHA { first } else { self.solve_at(alpha, tol)? }, alpha))
+        match best {
+            (_, alpha) if alpha > DEFAULT_ALPHA && best.0.report.gap > tol => {
+                Ok((self.solve_at(alpha, tol)?, alpha))
+            }
+            _ => Ok(best),
+        }
     }
 
     fn distinct_candidates(&self) -> usize {

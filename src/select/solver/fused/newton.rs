@@ -12,6 +12,7 @@
 
 use faer::{Accum, Mat, MatRef};
 
+use super::schedule::Goal;
 use crate::data::dense::{self, Real, column_dots, product, slice_mut, symmetric_product};
 use crate::data::simd::scale;
 use crate::run::{Result, Run, memory};
@@ -62,12 +63,12 @@ impl<T> Fit<T> {
 }
 
 impl<T: Real> Restricted<'_, T> {
-    /// Steps from `eta` until the gap among these atoms is `goal`, no steps are left, or rounding
+    /// Steps from `eta` until the gap among these atoms meets `goal`, no steps are left, or rounding
     /// stops all progress. `None` if this precision cannot even start.
     pub fn descend(
         &self,
         eta: &[f64],
-        goal: f64,
+        goal: Goal,
         steps_left: &mut usize,
         run: &Run,
     ) -> Result<Option<Fit<T>>> {
@@ -77,8 +78,11 @@ impl<T: Real> Restricted<'_, T> {
         )?;
         let Some((inverse, value)) = self.value(eta, run)? else { return Ok(None) };
         let mut fit = self.fit(eta.to_vec(), inverse, value, run)?;
-        let (mut least_gap, mut idle_steps) = (fit.own_gap(), 0);
-        while fit.own_gap() > goal && *steps_left > 0 && idle_steps < PATIENCE {
+        let (mut least_gap, mut idle_steps, budget) = (fit.own_gap(), 0, *steps_left);
+        while !goal.is_met(fit.own_gap(), *steps_left < budget)
+            && *steps_left > 0
+            && idle_steps < PATIENCE
+        {
             let Some(next) = self.step(&fit, run)? else { break };
             *steps_left -= 1;
             let gap = next.own_gap();

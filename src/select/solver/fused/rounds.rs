@@ -5,7 +5,7 @@ use faer::{Mat, MatRef};
 use super::Fused;
 use super::newton::{Fit, Restricted};
 use super::residual::{ResidualMap, Subspace};
-use super::schedule::Schedule;
+use super::schedule::{Goal, Schedule};
 use super::screen;
 use crate::data::dense::{Real, columns, convert, product, slice_mut};
 use crate::data::simd::scale;
@@ -61,10 +61,10 @@ impl<'a> WorkingSet<'a> {
             let goal = schedule.goal(self.renew(lambda, run)?);
             let vectors = self.coordinates(run)?;
             if schedule.rough {
-                let goal = Schedule::rough_goal(goal);
+                let goal = goal.rough();
                 match self.descend::<f32>(vectors.as_ref(), lambda, goal, &mut steps_left, run)? {
                     Some(fit) if schedule.may_finish(fit.own_gap()) => {}
-                    Some(fit) if fit.own_gap() <= goal => {
+                    Some(fit) if goal.is_met(fit.own_gap(), true) => {
                         let gap = fit.gap(self.screen(&fit, lambda, false, run)?);
                         run.progress("solving", gap.ln() / tol.ln())?;
                         schedule.record(gap);
@@ -73,7 +73,7 @@ impl<'a> WorkingSet<'a> {
                     _ => schedule.rough = false,
                 }
             }
-            let goal = if schedule.rough { goal.max(0.9 * tol) } else { goal };
+            let goal = schedule.confirming(goal);
             let fit = self.descend::<f64>(vectors.as_ref(), lambda, goal, &mut steps_left, run)?;
             let fit = fit
                 .ok_or_else(|| Error::new(ErrorKind::Internal, "the Newton system was singular"))?;
@@ -145,7 +145,7 @@ impl<'a> WorkingSet<'a> {
         &mut self,
         atoms: MatRef<f64>,
         lambda: f64,
-        goal: f64,
+        goal: Goal,
         steps_left: &mut usize,
         run: &Run,
     ) -> Result<Option<Fit<T>>> {

@@ -8,6 +8,26 @@ const COMPLETE: f64 = 0.01;
 /// Rounds in a row that may bring nothing before a precision is given up.
 const PATIENCE: usize = 4;
 
+/// The gap at which Newton steps on a working set stop.
+#[derive(Clone, Copy)]
+pub(super) struct Goal {
+    /// This will do after one step, without which the next screen would find nothing new.
+    aim: f64,
+    /// This will do at once.
+    enough: f64,
+}
+
+impl Goal {
+    pub fn is_met(self, gap: f64, stepped: bool) -> bool {
+        gap <= self.enough || (stepped && gap <= self.aim)
+    }
+
+    /// As far as single precision can take it.
+    pub fn rough(self) -> Self {
+        Self { enough: self.enough.max(ROUGH_GAP), ..self }
+    }
+}
+
 pub(super) struct Schedule {
     tol: f64,
     /// Whether single precision is still of use.
@@ -25,14 +45,14 @@ impl Schedule {
 
     /// The gap to reach within the next working set, which is `complete` if it has every atom that
     /// pulls harder than λ.
-    pub fn goal(&mut self, complete: bool) -> f64 {
+    pub fn goal(&mut self, complete: bool) -> Goal {
         self.complete = complete;
-        (self.gap * if complete { COMPLETE } else { GROWING }).max(0.5 * self.tol)
+        Goal { aim: self.gap * if complete { COMPLETE } else { GROWING }, enough: 0.5 * self.tol }
     }
 
-    /// The goal as far as single precision can take it.
-    pub fn rough_goal(goal: f64) -> f64 {
-        goal.max(ROUGH_GAP)
+    /// The goal in double precision, which mostly confirms what single precision reached.
+    pub fn confirming(&self, goal: Goal) -> Goal {
+        if self.rough { Goal { enough: 0.9 * self.tol, ..goal } } else { goal }
     }
 
     /// Whether a round that reached this gap among its own atoms could be the last.
