@@ -1,0 +1,57 @@
+# R's own containers, as the arrays and counts that the library reads.
+
+is_string <- function(x) is.character(x) && length(x) == 1 && !is.na(x)
+
+is_numbers <- function(x) is.numeric(x) || is.logical(x) || is.raw(x)
+
+# A double or raw matrix or vector. One that is so already is not copied.
+as_samples <- function(x, name = "x") {
+  if (is.data.frame(x)) x <- table_to_matrix(x, name)
+  if (inherits(x, "Matrix")) x <- as.matrix(x)
+  if (!is_numbers(x) || length(dim(x)) > 2 || inherits(x, "dist")) {
+    refuse(name, " must be a numeric matrix or data frame, with one sample a row")
+  }
+  as_readable(x)
+}
+
+as_readable <- function(x) {
+  if (is.integer(x) || is.logical(x)) storage.mode(x) <- "double"
+  x
+}
+
+table_to_matrix <- function(x, name) {
+  x <- as.data.frame(x)
+  usable <- vapply(x, is_numbers, NA)
+  if (!all(usable)) refuse("column '", names(x)[!usable][1], "' of ", name, " is not numeric")
+  # as.matrix() would make text of raw columns, and misread the bits of an integer64.
+  unusual <- vapply(x, function(column) is.raw(column) || inherits(column, "integer64"), NA)
+  if (any(unusual)) x[unusual] <- lapply(x[unusual], as.double)
+  as.matrix(x)
+}
+
+sample_names <- function(x) if (is.matrix(x)) rownames(x) else names(x)
+
+# The names, if they tell their things apart.
+distinct_names <- function(names) {
+  if (!anyDuplicated(names) && !anyNA(names) && all(nzchar(names))) names
+}
+
+# Row numbers, named by their rows' names.
+name_rows <- function(rows, x) stats::setNames(rows, sample_names(x)[rows])
+
+# Only what a size_t cannot hold is refused here; the library checks the range.
+as_count <- function(count, name) {
+  is_count <- is.numeric(count) && length(count) == 1 &&
+    isTRUE(count >= 0 && count <= 2^53 && count == trunc(count))
+  if (!is_count) refuse(name, " must be a single whole number, 1 or more")
+  as.double(count)
+}
+
+optional_count <- function(count, name) if (!is.null(count)) as_count(count, name)
+
+check_complete <- function(values, name) {
+  if (!is.atomic(values) || is.null(values) || NCOL(values) != 1) {
+    refuse(name, " must be a vector or a factor")
+  }
+  if (anyNA(values)) refuse(name, " has a missing value at position ", which(is.na(values))[1])
+}

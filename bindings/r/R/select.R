@@ -1,0 +1,65 @@
+# Representatives, outlier scores and prototypes.
+
+representatives <- function(x, k = NULL, ...) {
+  x <- as_samples(x)
+  k <- optional_count(k, "k")
+  options <- list(...)
+  found <- solve_selection(x, k, options)
+  warn_unless_converged(found$converged)
+  options$progress <- NULL
+  found$indices <- name_rows(found$indices, x)
+  found$support <- name_rows(found$support, x)
+  names(found$scores) <- names(found$indices)
+  names(found$assignments) <- sample_names(x)
+  found$cache <- new_cache(handle = found$handle, x = x, k = k, options = options)
+  found$handle <- NULL
+  structure(found, class = "repsel_selection")
+}
+
+solve_selection <- function(x, k, options) {
+  with_options(options, function(handle) .Call(C_select, x, k, handle), x)
+}
+
+# A selection that was saved is solved again, to the same result.
+selection_handle <- function(selection) {
+  cache <- selection$cache
+  live_handle(cache, solve_selection(cache$x, cache$k, cache$options)$handle)
+}
+
+coef.repsel_selection <- function(object, ...) {
+  selection <- selection_handle(object)
+  x <- object$cache$x
+  values <- t(with_options(list(...), function(handle) .Call(C_coefficients, selection, x, handle)))
+  if (!is.null(sample_names(x))) dimnames(values) <- list(names(object$support), sample_names(x))
+  values
+}
+
+outlier_scores <- function(x, ...) UseMethod("outlier_scores")
+
+outlier_scores.default <- function(x, ...) score_outliers(NULL, as_samples(x), list(...))
+
+outlier_scores.repsel_selection <- function(x, ...) {
+  score_outliers(selection_handle(x), x$cache$x, list(...))
+}
+
+score_outliers <- function(selection, x, options) {
+  scores <- with_options(options, function(handle) .Call(C_outlier_scores, selection, x, handle), x)
+  stats::setNames(scores, sample_names(x))
+}
+
+prototypes <- function(x, k, labels = NULL, ...) {
+  x <- as_samples(x)
+  k <- as_count(k, "k")
+  classes <- NULL
+  if (!is.null(labels)) {
+    check_complete(labels, "labels")
+    classes <- match(labels, unique(labels))
+  }
+  found <- with_options(list(...), function(handle) .Call(C_prototypes, x, k, classes, handle), x)
+  found$indices <- name_rows(found$indices, x)
+  names(found$weights) <- names(found$indices)
+  names(found$assignments) <- sample_names(x)
+  found$labels <- labels[found$indices]
+  found$cache <- new_cache(x = x)
+  structure(found, class = "repsel_prototypes")
+}

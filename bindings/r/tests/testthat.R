@@ -1,0 +1,4 @@
+library(testthat)
+library(repsel)
+
+test_check("repsel")
