@@ -4,11 +4,13 @@
 # Columns are matched to `features` by name, where both have names.
 as_bags <- function(x, bag, features = NULL, label_column = NULL) {
   if (!is.null(bag)) return(table_bags(x, bag, features, label_column))
-  if (!is.list(x) || is.data.frame(x)) {
+  if (typeof(x) != "list" || is.data.frame(x)) {
     refuse("bags must be a list of matrices, or one table with 'bag' to say which rows go together")
   }
   if (is.null(features) && length(x)) features <- distinct_names(colnames(x[[1]]))
-  matrices <- lapply(seq_along(x), function(i) {
+  matrices <- unclass(x)
+  pending <- which(!.Call(C_are_ready, matrices, features))
+  matrices[pending] <- lapply(pending, function(i) {
     if (length(dim(x[[i]])) != 2) {
       if (!length(x[[i]])) return(matrix(0, 0, 0))
       refuse("bag ", i, " must be a matrix or a data frame; subset one row with drop = FALSE")

@@ -55,14 +55,7 @@ predict.repsel_classifier <- function(
   colnames(values) <- as.character(object$classes)
   if (type %in% c("prob", "score")) return(`rownames<-`(values, bag_names))
   if (!is.null(bags$ids)) return(`rownames<-`(values, rownames(bags$matrices[[1]])))
-  stats::setNames(split_instances(values, bags$matrices), bag_names)
-}
-
-split_instances <- function(values, matrices) {
-  ends <- cumsum(vapply(matrices, nrow, 0L))
-  Map(function(bag, end) {
-    `rownames<-`(values[(end - nrow(bag) + 1):end, , drop = FALSE], rownames(bag))
-  }, matrices, ends)
+  stats::setNames(.Call(C_split_rows, values, bags$matrices), bag_names)
 }
 
 coef.repsel_classifier <- function(object, ...) {

@@ -23,7 +23,7 @@ weighted_graph <- function(x, nodes = NULL) {
 
 new_graph <- function(handle, nodes, names) {
   edges <- list2DF(.Call(C_graph_edges, handle))
-  graph <- list(nodes = as.integer(nodes), edges = edges)
+  graph <- list(nodes = nodes, edges = edges)
   cache <- new_cache(handle = handle, source = graph)
   structure(c(graph, list(node_names = names, cache = cache)), class = "repsel_graph")
 }
@@ -99,9 +99,15 @@ graph_dimnames <- function(graph) if (!is.null(graph$node_names)) rep(list(graph
 prox_tv <- function(z, graph, weight = 1, ...) {
   z <- as_samples(z, "z")
   if (!is.numeric(weight) || length(weight) != 1) refuse("weight must be a single number")
-  graph <- graph_handle(graph, if (is.matrix(z)) ncol(z) else length(z))
-  q <- with_options(list(...), function(handle) .Call(C_prox_tv, z, graph, weight, handle))
-  if (is.matrix(z)) return(matrix(q, nrow(z), ncol(z), byrow = TRUE, dimnames = dimnames(z)))
-  names(q) <- names(z)
-  q
+  graph <- graph_handle(graph, NROW(z))
+  withCallingHandlers(
+    with_options(list(...), function(handle) .Call(C_prox_tv, z, graph, weight, handle)),
+    repsel_invalid_input = function(error) refuse(transposed(conditionMessage(error)))
+  )
+}
+
+# The library is given the transpose of z, and its messages are about that.
+transposed <- function(message) {
+  message <- sub("row ([0-9]+), column ([0-9]+)", "row \\2, column \\1", message)
+  sub("no (rows|columns)", "no values", message)
 }

@@ -53,5 +53,7 @@ check_complete <- function(values, name) {
   if (!is.atomic(values) || is.null(values) || NCOL(values) != 1) {
     refuse(name, " must be a vector or a factor")
   }
+  # NA may also be a level.
+  if (anyNA(levels(values))) values <- as.character(values)
   if (anyNA(values)) refuse(name, " has a missing value at position ", which(is.na(values))[1])
 }

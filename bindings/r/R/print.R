@@ -1,7 +1,7 @@
 # Results as text and as tables. print() gives a heading and the picks; summary() adds a table.
 
 counted <- function(count, noun) {
-  paste0(format(count, big.mark = ","), " ", noun, if (count != 1) "s")
+  paste0(format(count, big.mark = ",", scientific = FALSE), " ", noun, if (count != 1) "s")
 }
 
 certificate <- function(x) {

@@ -11,14 +11,15 @@
 prox_tv(z, graph, weight = 1, ...)
 }
 \arguments{
-  \item{z}{One value for each node, or a matrix with one such vector a row.}
+  \item{z}{One value for each node, or a matrix or data frame with one row for each node. Each
+    column is a problem of its own.}
   \item{graph}{A graph, in any form that \code{\link{weighted_graph}} takes.}
   \item{weight}{How strongly neighbours are drawn together.}
   \item{...}{\code{threads} and \code{progress}; see \link{repsel-package}.}
 }
-\value{A vector or a matrix, with the shape and names of \code{z}.}
+\value{A vector or a matrix, with the shape, names and other attributes of \code{z}.}
 \examples{
 chain <- data.frame(from = 1:99, to = 2:100)
 plot(Nile)
-lines(1871:1970, prox_tv(Nile, chain, weight = 1000), col = 2)
+lines(prox_tv(Nile, chain, weight = 1000), col = 2)
 }

@@ -89,6 +89,8 @@ void put_report(SEXP record, const repsel_report *report);
     X(summarizer, 1)          \
     X(push, 4)                \
     X(keyframes, 3)           \
+    X(are_ready, 2)           \
+    X(split_rows, 2)          \
     X(train, 4)               \
     X(load, 1)                \
     X(save, 1)                \

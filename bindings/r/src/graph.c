@@ -70,13 +70,14 @@ SEXP r_graph_edges(SEXP handle) {
     return edges;
 }
 
-// The result for each row of `z` in turn. A vector is one row.
+// R's columns are the library's rows, so neither `z` nor the result is rearranged.
 SEXP r_prox_tv(SEXP z, SEXP graph, SEXP weight, SEXP options) {
-    repsel_matrix rows = matrix_view(z);
-    if (!Rf_isMatrix(z)) rows = (repsel_matrix){rows.data, rows.element, 1, rows.rows, rows.rows, 1};
+    repsel_matrix given = matrix_view(z);
+    repsel_matrix signals = {given.data, given.element, given.cols, given.rows, given.col_stride, 1};
     SEXP out = PROTECT(Rf_allocVector(REALSXP, XLENGTH(z)));
-    finish(options, repsel_prox_tv(&rows, address(graph, GRAPH), Rf_asReal(weight),
+    finish(options, repsel_prox_tv(&signals, address(graph, GRAPH), Rf_asReal(weight),
                                    options_of(options), REAL(out), XLENGTH(out)));
+    SHALLOW_DUPLICATE_ATTRIB(out, z);
     UNPROTECT(1);
     return out;
 }

@@ -48,6 +48,14 @@ test_that("a shuffled table gives the same model as the list", {
   expect_equal(found, `rownames<-`(stacked[rows, ], rows))
 })
 
+test_that("each bag of a list is matched by column name, and keeps its row names", {
+  mixed <- list(bags[[1]][, 3:1], data.frame(note = "new", bags[[2]]), unname(bags[[3]]))
+  expect_identical(predict(model, mixed, "prob"), predict(model, unname(bags[1:3]), "prob"))
+  rownames(bags$b02) <- letters[1:4]
+  scores <- predict(model, bags, "instance_score")
+  expect_identical(dimnames(scores$b02), list(letters[1:4], c("oak", "ash", "elm")))
+})
+
 test_that("tables count from 1 and hold labels", {
   weights <- coef(model)
   expect_identical(weights$row, (match(weights$bag, names(bags)) - 1L) * 4L + weights$instance)
@@ -111,6 +119,7 @@ test_that("bad bags and labels are refused by name", {
   expect_refused(bag_classifier(bags, rep("oak", 18)), "one class")
   expect_refused(bag_classifier(bags, labels[-1]), "18 bags but 17 labels")
   expect_refused(bag_classifier(bags, replace(labels, 2, NA)), "position 2")
+  expect_refused(bag_classifier(bags, addNA(replace(labels, 2, NA))), "position 2")
   expect_refused(bag_classifier(table, "y"), "'bag'")
   expect_refused(bag_classifier(table, "y", "name"), "no column 'name'")
   expect_refused(bag_classifier(table[2:4], labels, 1:5), "72 rows but 5")

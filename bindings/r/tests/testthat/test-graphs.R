@@ -15,7 +15,7 @@ test_that("the prox is the same for a graph in any form", {
   for (form in list(chain, graph, reloaded(graph), dense, dense > 0, dense * upper.tri(dense))) {
     expect_equal(prox_tv(z, form), c(a = 0.5, b = 0.5, c = 3.5, d = 3.5))
   }
-  expect_equal(prox_tv(rbind(up = z, down = -z), graph, 2), rbind(up = 1 + z / 2, down = -1 - z / 2))
+  expect_equal(prox_tv(cbind(up = z, down = -z), graph, 2), cbind(up = 1 + z / 2, down = -1 - z / 2))
   expect_equal(prox_tv(z, chain[0, ]), z)
   expect_equal(as.matrix(weighted_graph(chain[1, ])), 1 - diag(2))
   expect_equal(as.matrix(weighted_graph(chain[0, ], 2)), matrix(0, 2, 2))
@@ -52,5 +52,9 @@ test_that("a bad edge is named, counting from 1", {
   expect_refused(prox_tv(z[1:3], chain), "edge \\(3, 4\\)")
   expect_refused(prox_tv(z, chain - 1), "edge 1")
   expect_refused(prox_tv(z, chain["from"]), "column 'to'")
-  expect_refused(prox_tv(z, diag(3)), "3")
+  expect_refused(prox_tv(z, diag(3)), "3 nodes")
+})
+
+test_that("a bad value is named by its place in z", {
+  expect_refused(prox_tv(cbind(z, c(1, 1, NA, 1)), chain), "row 3, column 2")
 })
