@@ -1,0 +1,25 @@
+function result = learn(command, bags, labels, args)
+%LEARN Run a command on labelled bags. Labels come back in the caller's own class.
+
+[options, ids] = repsel.internal.parse_bags(args);
+[plain, labels] = repsel.internal.plain_labels(labels, 'labels');
+if isinteger(labels) && numel(unique(plain)) < numel(unique(labels))
+    error('repsel:invalidInput', 'labels are too large to tell apart as doubles; give them as text');
+end
+result = repsel.internal.repsel_mex(command, bags, ids, plain, options);
+if ~strcmp(class(plain), class(labels))
+    result = relabel(result, plain, labels);
+end
+end
+
+function result = relabel(result, plain, labels)
+for field = fieldnames(result).'
+    name = field{1};
+    if isstruct(result.(name))
+        result.(name) = relabel(result.(name), plain, labels);
+    elseif any(strcmp(name, {'classes', 'label', 'predicted'}))
+        [~, position] = ismember(result.(name), plain);
+        result.(name) = labels(position(:));
+    end
+end
+end
