@@ -95,7 +95,9 @@ with_training_options <- function(options, classes, routine) {
   if (is.numeric(weights) && !is.null(names(weights))) {
     known <- if (is.factor(classes)) levels(classes) else as.character(classes)
     unknown <- setdiff(names(weights), known)
-    if (length(unknown)) refuse_option("class_weight", "names '", unknown[1], "', which is no label")
+    if (length(unknown)) {
+      refuse_option("class_weight", "names '", unknown[1], "', which is not among the labels")
+    }
     found <- match(as.character(classes), names(weights))
     options$class_weight <- ifelse(is.na(found), 1, weights[found])
   } else if (is.numeric(weights) && length(weights) == length(classes)) {

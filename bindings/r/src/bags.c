@@ -10,7 +10,9 @@ enum { MATRICES, IDS, COUNT };
 static repsel_bags bags_view(SEXP bags) {
     SEXP matrices = VECTOR_ELT(bags, MATRICES);
     repsel_matrix *views = (repsel_matrix *)R_alloc(XLENGTH(matrices), sizeof *views);
-    for (R_xlen_t i = 0; i < XLENGTH(matrices); i++) views[i] = matrix_view(VECTOR_ELT(matrices, i));
+    for (R_xlen_t i = 0; i < XLENGTH(matrices); i++) {
+        views[i] = matrix_view(VECTOR_ELT(matrices, i));
+    }
     size_t count = Rf_asInteger(VECTOR_ELT(bags, COUNT));
     return (repsel_bags){views, count, from_positions(VECTOR_ELT(bags, IDS))};
 }

@@ -23,7 +23,9 @@ void NORET refuse(const char *format, ...);
 
 // handles.c
 
-typedef enum { CLASSIFIER, GRAPH, KEYFRAMES, OPTIONS, PROTOTYPES, SELECTION, SUMMARIZER, TABLE } kind;
+typedef enum {
+    CLASSIFIER, GRAPH, KEYFRAMES, OPTIONS, PROTOTYPES, SELECTION, SUMMARIZER, TABLE
+} kind;
 
 // An external pointer that is still empty, and that will free what it is given.
 SEXP new_handle(kind of);

@@ -73,7 +73,7 @@ SEXP r_graph_edges(SEXP handle) {
 // R's columns are the library's rows, so neither `z` nor the result is rearranged.
 SEXP r_prox_tv(SEXP z, SEXP graph, SEXP weight, SEXP options) {
     repsel_matrix given = matrix_view(z);
-    repsel_matrix signals = {given.data, given.element, given.cols, given.rows, given.col_stride, 1};
+    repsel_matrix signals = {given.data, given.element, given.cols, given.rows, given.rows, 1};
     SEXP out = PROTECT(Rf_allocVector(REALSXP, XLENGTH(z)));
     finish(options, repsel_prox_tv(&signals, address(graph, GRAPH), Rf_asReal(weight),
                                    options_of(options), REAL(out), XLENGTH(out)));

@@ -25,7 +25,7 @@ SEXP r_are_ready(SEXP bags, SEXP features) {
     return ready;
 }
 
-// Cuts a matrix with one row for each instance into a matrix for each bag, with the bag's row names.
+// Cuts a matrix with one row for each instance into one for each bag, with the bag's row names.
 SEXP r_split_rows(SEXP values, SEXP bags) {
     SEXP parts = PROTECT(Rf_allocVector(VECSXP, XLENGTH(bags)));
     size_t total = Rf_nrows(values), start = 0;
@@ -34,7 +34,8 @@ SEXP r_split_rows(SEXP values, SEXP bags) {
         size_t rows = Rf_nrows(VECTOR_ELT(bags, i));
         SEXP part = SET_VECTOR_ELT(parts, i, Rf_allocMatrix(REALSXP, (int)rows, cols));
         for (int j = 0; j < cols; j++) {
-            memcpy(REAL(part) + j * rows, REAL_RO(values) + j * total + start, rows * sizeof(double));
+            const double *column = REAL_RO(values) + j * total + start;
+            memcpy(REAL(part) + j * rows, column, rows * sizeof *column);
         }
         SEXP dimnames = PROTECT(Rf_allocVector(VECSXP, 2));
         SET_VECTOR_ELT(dimnames, 0, names_along(VECTOR_ELT(bags, i), 0));

@@ -72,7 +72,7 @@ static repsel_frame frame_view(SEXP x, size_t offset, size_t size, const int *di
            "channels x width x height, with at most 4 channels", (double)number);
 }
 
-// A view of a frame that is an object of its own. Integers become doubles, which `keep[slot]` holds.
+// A view of a frame that is an object of its own. Integers become doubles, held by `keep[slot]`.
 static repsel_frame whole_frame(SEXP x, int format, size_t number, SEXP keep, size_t slot) {
     bool is_integer = (TYPEOF(x) == INTSXP && !Rf_isFactor(x)) || TYPEOF(x) == LGLSXP;
     bool is_native = TYPEOF(x) == INTSXP && Rf_isMatrix(x) && Rf_inherits(x, "nativeRaster");
