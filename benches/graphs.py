@@ -11,10 +11,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import repsel
 from datasets import Array, Datasets, draw
 from sklearn.neighbors import NearestNeighbors
 from timing import Row, median_time
+
+import repsel
 
 
 def both_graphs(x: Array, **options: Any) -> tuple[Any, Any]:

@@ -61,6 +61,15 @@ fn every_list_is_full_among_near_copies() {
 }
 
 #[test]
+fn a_cell_of_near_copies_is_split() {
+    let mass = Data::uniform(1, 8, 6).repeated(4000, 1e-12);
+    let data = mass.then(&Data::uniform(16_000, 8, 7));
+    let found = nearest(&data.samples(), 2, Search::Approximate, &Run::new()).unwrap();
+    assert!(found.approximate);
+    assert!((0..4000).all(|owner| found.of(owner).iter().all(|it| it.index < 4000)));
+}
+
+#[test]
 fn few_samples_are_searched_exactly() {
     assert_exact(&Data::uniform(300, 10, 4), &by(Search::Approximate));
 }

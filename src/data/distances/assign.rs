@@ -1,6 +1,6 @@
 //! The nearest pick of every sample.
 
-use super::codes::Frame;
+use super::frame::Frame;
 use super::{Copies, LANES, Ranking, Shortlists, Side, fingerprint, measure};
 use crate::data::{Matrix, Samples};
 use crate::run::{Result, Run, memory};
@@ -18,7 +18,7 @@ pub fn assign(samples: &Samples, picks: &[usize], run: &Run) -> Result<(Vec<usiz
     let mut targets = memory::filled(0.0, picks.len() * dim, "the picks")?;
     samples.matrix().read_rows(picks, &mut targets);
     let prints: Vec<u64> = targets.chunks(dim).map(fingerprint).collect();
-    let distinct = Copies::among(Matrix::from_rows(&targets, picks.len(), dim)?, &prints, 1, run)?;
+    let distinct = Copies::find(Matrix::from_rows(&targets, picks.len(), dim)?, &prints, 1, run)?;
     let frame = Frame::new(samples);
     let target_codes = frame.encode(&targets)?;
     let tolerance = target_codes.tolerance();

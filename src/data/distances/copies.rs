@@ -1,7 +1,7 @@
 //! Identical samples. Ties go to the lower index, so only the first few copies can be neighbours.
 
+use crate::data::Matrix;
 use crate::data::simd::vectorized;
-use crate::data::{Matrix, Samples};
 use crate::run::{Result, Run};
 
 /// A number that is the same for equal rows and seldom for others.
@@ -31,12 +31,8 @@ pub(crate) struct Copies {
 }
 
 impl Copies {
-    /// Keeps the first `most` copies of each sample.
-    pub(crate) fn find(samples: &Samples, prints: &[u64], most: usize, run: &Run) -> Result<Self> {
-        Self::among(samples.matrix(), prints, most, run)
-    }
-
-    pub(super) fn among(rows: Matrix, prints: &[u64], most: usize, run: &Run) -> Result<Self> {
+    /// Keeps the first `most` copies of each row, given each row's [`fingerprint`].
+    pub(crate) fn find(rows: Matrix, prints: &[u64], most: usize, run: &Run) -> Result<Self> {
         let mut sorted: Vec<(u64, u32)> = prints.iter().copied().zip(0..).collect();
         sorted.sort_unstable();
         let (mut surplus, mut is_kept) = (Vec::new(), vec![true; prints.len()]);

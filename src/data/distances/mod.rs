@@ -9,6 +9,7 @@ mod assign;
 mod block;
 mod codes;
 mod copies;
+mod frame;
 mod median;
 mod products;
 mod ranking;
@@ -16,6 +17,7 @@ mod ruler;
 mod shortlists;
 mod sketch;
 mod tiles;
+mod tolerance;
 
 pub use assign::assign;
 pub use block::Block;

@@ -6,9 +6,9 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::codes::Tolerance;
 use super::products::{LANES, Line, line_by_line};
 use super::tiles::lanes_where;
+use super::tolerance::Tolerance;
 use super::{Codes, Panel, Side, TILE_ROWS, Tile, TileSpace};
 use crate::data::simd::vectorized;
 use crate::run::{Result, memory};

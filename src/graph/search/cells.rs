@@ -13,6 +13,8 @@ use crate::run::{Result, Run, memory};
 /// Samples in a cell, on average, until there are so many that √n cells cost less.
 const CELL: usize = 384;
 const CELLS_PER_ROOT: usize = 3;
+/// k-means cannot part near-copies. A cell this many times the average is split, to bound the work.
+const MAX_CROWDING: usize = 6;
 /// Cells that each sample visits, its own included.
 const VISITS: usize = 24;
 /// The centres are fitted to this many samples each, in this many rounds.
@@ -79,6 +81,17 @@ struct Cell {
     visitors: Vec<u32>,
 }
 
+impl Cell {
+    /// Deals a cell of more than `most` members, and its visitors, into parts.
+    fn split(self, most: usize) -> Vec<Self> {
+        let parts = self.members.len().div_ceil(most);
+        let deal = |all: &[u32], part| all.iter().copied().skip(part).step_by(parts).collect();
+        let part =
+            |at| Self { members: deal(&self.members, at), visitors: deal(&self.visitors, at) };
+        (0..parts).map(part).collect()
+    }
+}
+
 fn meet_cells(sweep: Sweep, order: &[u32], centers: &Codes, run: &Run) -> Result<()> {
     memory::ensure::<u32>(&[order.len(), 2 * VISITS], "the search for neighbours")?;
     let (codes, side) = (sweep.codes, sweep.sides[0].side);
@@ -97,6 +110,8 @@ fn meet_cells(sweep: Sweep, order: &[u32], centers: &Codes, run: &Run) -> Result
             }
         }
     }
+    let most = MAX_CROWDING * order.len() / cells.len();
+    let cells: Vec<Cell> = cells.into_iter().flat_map(|cell| cell.split(most)).collect();
     if side == Side::Nearest {
         // This comes first, to set the limits for the visits.
         run.for_each(&cells, |cell| sweep.within(&cell.members, cell.members.len(), run))?;

@@ -108,7 +108,7 @@ fn search_codes(
 ) -> Result<(Copies, Option<f64>)> {
     let (codes, prints) = Codes::new(samples, run)?;
     let most = found.useful_copies();
-    let copies = Copies::find(samples, &prints, most, run)?;
+    let copies = Copies::find(samples.matrix(), &prints, most, run)?;
     let count = copies.kept.len();
     found.approximate = match request.method {
         Search::Auto => count > MAX_EXACT && cells::saves_work(count, most),
@@ -129,15 +129,7 @@ fn search_codes(
     if found.approximate {
         cells::search(&codes, &sides, &order, run)?;
     } else {
-        let sketch =
-            if count > MAX_EXACT_MEDIAN { Sketch::new(&codes, &order, run)? } else { None };
-        if let Some(sketch) = &sketch {
-            order::outermost_first(&sketch.codes, &mut order, TILE_ROWS, run)?;
-            order::gather(&sketch.codes, &mut order[TILE_ROWS..], run)?;
-        }
-        let (bracket, sketch) = (bracket.as_ref(), sketch.as_ref());
-        Sweep { codes: &codes, sides: &sides, bracket, sketch, reports: true }
-            .within(&order, count, run)?;
+        sweep_all(&codes, &sides, bracket.as_ref(), &mut order, run)?;
     }
 
     let confirm = Confirm { samples, mutual_only: request.mutual_only, exact: !found.approximate };
@@ -147,4 +139,23 @@ fn search_codes(
     }
     let median = bracket.map(|bracket| bracket.median(samples, run)).transpose()?;
     Ok((copies, median))
+}
+
+/// Screens every pair of the samples in `order`, which must be shuffled.
+fn sweep_all(
+    codes: &Codes,
+    sides: &[Shortlists],
+    bracket: Option<&Bracket>,
+    order: &mut [u32],
+    run: &Run,
+) -> Result<()> {
+    // Up to this size the median needs every pair, and a sketch would barely repay its making.
+    let is_large = order.len() > MAX_EXACT_MEDIAN;
+    let sketch = if is_large { Sketch::new(codes, order, run)? } else { None };
+    if let Some(sketch) = &sketch {
+        order::outermost_first(&sketch.codes, order, TILE_ROWS, run)?;
+        order::gather(&sketch.codes, &mut order[TILE_ROWS..], run)?;
+    }
+    let sweep = Sweep { codes, sides, bracket, sketch: sketch.as_ref(), reports: true };
+    sweep.within(order, order.len(), run)
 }

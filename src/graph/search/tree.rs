@@ -35,7 +35,7 @@ impl Tree {
             samples.matrix().read_rows(&[index], &mut point[..samples.dim()]);
         }
         let prints: Vec<u64> = all.iter().map(|point| fingerprint(point)).collect();
-        let copies = Copies::find(samples, &prints, most, run)?;
+        let copies = Copies::find(samples.matrix(), &prints, most, run)?;
         let mut points: Vec<_> = copies.kept.iter().map(|&at| (all[at as usize], at)).collect();
         let leaves = points.len().div_ceil(LEAF).next_power_of_two();
         let mut nodes = vec![Bounds::default(); 2 * leaves];
