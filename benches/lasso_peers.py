@@ -27,6 +27,11 @@ PEERS: dict[str, Callable[..., Any]] = {
 }
 
 
+def lambda_max(samples: Array) -> float:
+    """λ0, for centred samples as rows."""
+    return float(np.linalg.norm(samples @ samples.T, axis=1).max())
+
+
 def sds_gap(samples: Array, coefficients: Array, penalty: float) -> float:
     """The relative duality gap of SDS at V = `coefficients`, for centred samples as rows."""
     residual = samples - coefficients.T @ samples

@@ -17,7 +17,17 @@ from pathlib import Path
 from datasets import Datasets, MissingDataError
 from timing import Row
 
-BENCHMARKS = ["selection", "prox", "graphs", "prototypes", "video", "bags", "wrappers"]
+BENCHMARKS = [
+    "selection",
+    "unfused",
+    "growth",
+    "prox",
+    "graphs",
+    "prototypes",
+    "video",
+    "bags",
+    "wrappers",
+]
 
 
 def duration(seconds: float) -> str:
@@ -36,7 +46,9 @@ def print_table(work: str, rows: Iterable[Row]) -> list[Row]:
         if row.peer_seconds is not None and row.ratio is not None:
             peer = f"{row.peer} {'>' if row.peer_capped else ''}{duration(row.peer_seconds)}"
             ratio = times(row.ratio, row.peer_capped)
-        print(f"| {row.case} | {duration(row.seconds)} | {peer} | {ratio} | {row.note} |", flush=True)
+        print(
+            f"| {row.case} | {duration(row.seconds)} | {peer} | {ratio} | {row.note} |", flush=True
+        )
         done.append(row)
     ratios = [row.ratio for row in done if row.ratio is not None]
     if len(ratios) > 1:

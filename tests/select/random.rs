@@ -150,3 +150,21 @@ fn neither_solver_gets_below_the_bound_of_the_other() {
         }
     });
 }
+
+/// Enough samples that rows outside the working set are bounded instead of measured.
+#[test]
+fn many_heavy_tailed_samples_with_broken_edges_match_fista() {
+    for seed in 0..2 {
+        let mut rng = Rng::with_seed(seed);
+        let data = Data::from_fn(320, 3, |_, _| normal(&mut rng).powi(3));
+        let weights = (seed == 1).then(|| (0..320).map(|_| 0.1 + rng.f64()).collect());
+        let options =
+            SelectOptions { alpha: Some(20.0), n_similar: Some(3), weights, ..Default::default() };
+        let fast = data.select(None, &SelectOptions { tol: 1e-7, ..options.clone() }).report;
+        let paper = data
+            .select(None, &SelectOptions { solver: Solver::Fista, tol: 1e-3, ..options })
+            .report;
+        assert!(fast.objective <= paper.objective * (1.0 + 1e-7), "seed {seed}");
+        assert!(fast.objective >= paper.objective * (1.0 - paper.gap - 1e-9), "seed {seed}");
+    }
+}

@@ -20,6 +20,7 @@
 mod basis;
 mod features;
 mod fused;
+mod fusion;
 mod general;
 mod groups;
 mod path;

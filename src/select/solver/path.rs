@@ -44,7 +44,7 @@ pub(in crate::select) fn solve(
         return Ok((Solution::empty(problem.features.count(), report), 0.0));
     }
     let (solution, alpha) = match options.alpha.is_some() || options.lambda1.is_some() {
-        true => (path.solve_at(alpha, options.tol)?, alpha),
+        true => (path.solve_at(alpha)?, alpha),
         false => path.search(wanted)?,
     };
     Ok((solution, path.penalties(alpha).sparsity / unit))
@@ -74,8 +74,9 @@ impl Path<'_, '_> {
         }
     }
 
-    fn solve_at(&mut self, alpha: f64, tol: f64) -> Result<Solution> {
-        let (penalties, max_iter, run) = (self.penalties(alpha), self.options.max_iter, self.run);
+    fn solve_at(&mut self, alpha: f64) -> Result<Solution> {
+        let (penalties, run) = (self.penalties(alpha), self.run);
+        let SelectOptions { tol, max_iter, .. } = *self.options;
         let explicit = || Explicit::new(self.problem, penalties, run);
         if self.options.solver == Solver::Fista {
             return fista::solve(&explicit()?, tol, max_iter, run);
@@ -88,37 +89,32 @@ impl Path<'_, '_> {
 
     /// Lowers λ until there are enough rows. If there never are, the first α with the most wins.
     fn search(&mut self, wanted: Option<usize>) -> Result<(Solution, f64)> {
-        let (tol, count) = (self.options.tol, self.problem.features.count());
-        let scouting_tol = tol.max(SCOUTING_TOL);
+        let count = self.problem.features.count();
         let ample = wanted.map(|wanted| AMPLE.1.max(AMPLE.0.saturating_mul(wanted)));
         if let Some(ample) = ample.filter(|_| count > LARGE && self.options.solver == Solver::Auto)
         {
             for alpha in LOW_ALPHAS {
-                if self.solve_at(alpha, scouting_tol)?.support.len() >= ample {
-                    return Ok((self.solve_at(alpha, tol)?, alpha));
+                let scouted = self
+                    .solver
+                    .solve(self.penalties(alpha), SCOUTING_TOL, self.options.max_iter, self.run)?
+                    .0;
+                if scouted.support.len() >= ample {
+                    return Ok((self.solve_at(alpha)?, alpha));
                 }
             }
         }
         let wanted = wanted.unwrap_or(1).min(self.distinct_candidates());
-        let mut best = (self.solve_at(DEFAULT_ALPHA, tol)?, DEFAULT_ALPHA);
-        let mut most_scouted = best.0.support.len();
+        let mut best = (self.solve_at(DEFAULT_ALPHA)?, DEFAULT_ALPHA);
         for alpha in (1..=DOUBLINGS).map(|doublings| DEFAULT_ALPHA * 2f64.powi(doublings)) {
             if best.0.support.len() >= wanted {
-                return Ok(best);
+                break;
             }
-            let scouted = self.solve_at(alpha, scouting_tol)?;
-            if scouted.support.len() >= wanted {
-                best = (self.solve_at(alpha, tol)?, alpha);
-            } else if scouted.support.len() > most_scouted {
-                (most_scouted, best) = (scouted.support.len(), (scouted, alpha));
+            let solution = self.solve_at(alpha)?;
+            if solution.support.len() > best.0.support.len() {
+                best = (solution, alpha);
             }
         }
-        match best {
-            (_, alpha) if alpha > DEFAULT_ALPHA && best.0.report.gap > tol => {
-                Ok((self.solve_at(alpha, tol)?, alpha))
-            }
-            _ => Ok(best),
-        }
+        Ok(best)
     }
 
     fn distinct_candidates(&self) -> usize {

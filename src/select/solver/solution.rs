@@ -62,7 +62,10 @@ impl Solution {
         run: &Run,
     ) -> Result<()> {
         let (factors, fused) = match &self.rows {
-            Rows::Dense(columns) => return Ok(out.copy_from(columns)),
+            Rows::Dense(columns) => {
+                out.copy_from(columns);
+                return Ok(());
+            }
             Rows::Factored { factors, fused } => (factors, fused),
         };
         let mut rest = out.as_mut();

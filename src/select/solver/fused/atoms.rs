@@ -5,10 +5,11 @@
 
 use faer::Mat;
 
-use super::fusion::{Fusion, Overloads};
+use super::overloads::Overloads;
 use super::residual::ResidualMap;
 use crate::data::dense::{self, Real};
 use crate::run::{Result, Run};
+use crate::select::solver::fusion::Fusion;
 use crate::select::solver::groups::Groups;
 use crate::select::solver::problem::Problem;
 

@@ -8,8 +8,8 @@
 //! their edges. At the default weights they nearly always do.
 
 mod atoms;
-mod fusion;
 mod newton;
+mod overloads;
 
 mod residual;
 mod rounds;

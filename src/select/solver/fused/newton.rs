@@ -146,9 +146,8 @@ impl<T: Real> Restricted<'_, T> {
         let start: Vec<f64> = free.iter().map(|&i| fit.eta[i]).collect();
         // A lone atom's gain falls as 1 / (a + bη)², so the first slope, which aims at 1/√g = 1,
         // is exact for it. The second is Newton's own, which always leads downhill.
-        let slopes: [(fn(f64) -> f64, i32); 2] =
-            [(|g| g * (g.sqrt() - 1.0), 3), (|g| 0.5 * (g - 1.0), 30)];
-        for (slope, trials) in slopes {
+        let secular: fn(f64) -> f64 = |gain| gain * (gain.sqrt() - 1.0);
+        for (slope, trials) in [(secular, 3), (|gain| 0.5 * (gain - 1.0), 30)] {
             let slope: Vec<f64> = free.iter().map(|&i| slope(fit.gains[i])).collect();
             let steepest = slope.iter().fold(0.0, |most, slope| slope.abs().max(most));
             let accuracy = steepest * steepest.clamp(1e-3, 0.03);

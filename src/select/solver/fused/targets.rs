@@ -8,9 +8,10 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use super::fusion::{Fusion, Overloads};
+use super::overloads::Overloads;
 use crate::data::dense::column_dots;
 use crate::run::{Result, Run};
+use crate::select::solver::fusion::Fusion;
 use crate::select::solver::groups::Groups;
 use crate::select::solver::problem::Problem;
 use crate::select::solver::scatter::scatter;

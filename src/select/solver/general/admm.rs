@@ -7,6 +7,7 @@
 use super::Explicit;
 use super::anderson::Anderson;
 use super::check::Check;
+use super::outside::{self, NEAR};
 use super::splitting::Splitting;
 use super::stiffness::Stiffness;
 use super::strands::Strands;
@@ -18,8 +19,6 @@ use crate::select::solver::solution::Solution;
 
 /// A round adds at least this many rows, or twice as many as are in use.
 const MIN_GROWTH: usize = 16;
-/// Rows with this pull are likely to be needed soon.
-const NEAR: f64 = 0.99;
 /// A round aims at this share of the last gap: a small one once no row is left waiting.
 const GROWING: f64 = 0.3;
 const COMPLETE: f64 = 0.002;
@@ -39,7 +38,9 @@ pub(in crate::select::solver) fn solve(
     let (mut iterations, mut length) = (start.report.iterations, FIRST_LENGTH);
     let mut stiffness = Stiffness::new();
     loop {
-        let pulls = all_pulls(explicit, &strands, &check, &components, run)?;
+        let mut pulls =
+            outside::pulls(explicit, &strands.samples, check.residual.as_ref(), &components, run)?;
+        strands.samples.iter().zip(&check.pulls).for_each(|(&sample, &pull)| pulls[sample] = pull);
         let report = Report::from_bounds(check.objective, check.bound(&pulls), iterations, tol);
         if report.converged || iterations >= max_iter {
             return Ok(explicit.solution(&strands.samples, strands.rows(), report));
@@ -118,32 +119,6 @@ fn begin(
     strands.values.subcols_mut(0, rows.ncols()).copy_from(&rows);
     let check = Check::new(explicit, &strands, rows.as_ref(), tol, run)?;
     Ok((strands, check))
-}
-
-/// Each sample's pull; 0 if it is no candidate.
-fn all_pulls(
-    explicit: &Explicit,
-    strands: &Strands,
-    check: &Check,
-    components: &Groups,
-    run: &Run,
-) -> Result<Vec<f64>> {
-    let is_outside =
-        |i: &usize| explicit.problem.candidates[*i] && strands.samples.binary_search(i).is_err();
-    let (linked, alone): (Vec<usize>, Vec<usize>) =
-        (0..explicit.count()).filter(is_outside).partition(|&i| components.around(i).len() > 1);
-    let outside = [linked.as_slice(), &alone].concat();
-    let outflows = Strands::at_zero(explicit, linked, check.residual.as_ref(), run)?.outflows();
-    let atoms = dense::columns(explicit.vectors.as_ref(), &outside);
-    let measured =
-        explicit.pulls(atoms.as_ref(), check.residual.as_ref(), outflows.as_ref(), run)?;
-    let mut pulls = vec![0.0; explicit.count()];
-    for (&sample, &pull) in
-        outside.iter().zip(&measured).chain(strands.samples.iter().zip(&check.pulls))
-    {
-        pulls[sample] = pull;
-    }
-    Ok(pulls)
 }
 
 /// The rows in use and those that pull hardest, with their whole components; and whether that is

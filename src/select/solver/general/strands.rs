@@ -48,7 +48,8 @@ impl Strands {
         let mut strands = Self { samples, graph, values: Mat::zeros(count, size), multipliers };
         strands.level(explicit.penalties.diversity, run)?;
         let outflows = strands.outflows();
-        *&mut strands.multipliers.subcols_mut(0, outflows.ncols()) -= outflows;
+        let mut linked_rows = strands.multipliers.subcols_mut(0, outflows.ncols());
+        linked_rows -= outflows;
         Ok(strands)
     }
 

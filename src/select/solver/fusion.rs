@@ -2,17 +2,11 @@
 
 use std::ops::Range;
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 
-use crate::data::dense::{self, slice, slice_mut};
+use super::groups::Groups;
+use crate::data::dense::slice_mut;
 use crate::data::simd::{add_scaled, dot, scale};
-use crate::run::{Result, Run, blocks};
-use crate::select::solver::features::Features;
-use crate::select::solver::groups::Groups;
-
-/// Loads that are checked against the samples in one pass.
-const PENDING_LOADS: usize = 48;
-const BLOCK: usize = 256;
 
 /// Some consecutive groups' means and tree flows.
 pub(super) struct Fusion {
@@ -109,50 +103,5 @@ impl Fusion {
             scale(slice_mut(mean), mass.sqrt());
         }
         [self.means, self.contrasts]
-    }
-}
-
-/// Looks for a load f and a sample x with |xᵀf| above a capacity.
-pub(super) struct Overloads<'a> {
-    features: &'a Features<'a>,
-    reach: f64,
-    pending: Vec<f64>,
-}
-
-impl<'a> Overloads<'a> {
-    /// No sample is longer than `reach`.
-    pub fn new(features: &'a Features<'a>, reach: f64) -> Self {
-        Self { features, reach, pending: Vec::new() }
-    }
-
-    /// Takes more loads. False may only mean that they wait for [`Overloads::any_pending`].
-    pub fn any_in(&mut self, loads: MatRef<f64>, capacity: f64, run: &Run) -> Result<bool> {
-        for load in loads.col_iter().map(slice) {
-            // Cauchy-Schwarz clears most of them.
-            if self.reach * dot(load, load).sqrt() <= capacity {
-                continue;
-            }
-            self.pending.extend(load);
-            if self.pending.len() == PENDING_LOADS * load.len()
-                && self.any_pending(capacity, run)?
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    pub fn any_pending(&mut self, capacity: f64, run: &Run) -> Result<bool> {
-        let (pending, dim) = (std::mem::take(&mut self.pending), self.features.dim());
-        if pending.is_empty() {
-            return Ok(false);
-        }
-        let loads = MatRef::from_column_major_slice(&pending, dim, pending.len() / dim);
-        let found = run.map(blocks(self.features.count(), BLOCK), |range| {
-            let samples = self.features.load(&range.collect::<Vec<_>>(), run)?;
-            let flows = dense::product(samples.transpose(), loads, run)?;
-            Ok(!flows.col_iter().flat_map(slice).all(|flow| flow.abs() <= capacity))
-        })?;
-        Ok(found.contains(&true))
     }
 }

@@ -1,0 +1,104 @@
+"""`select` from 100 samples to a million: time, memory and threads.
+
+As a script, it prints what the approximate neighbour search costs in quality.
+"""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from datasets import Array, Datasets, draw
+from graphs import shifted_images
+from timing import Row, median_time, peak_megabytes
+
+import repsel
+
+PICKS = 100
+
+
+def all_products(X: Array) -> None:
+    """X·Xᵀ in f32, a block of rows at a time."""
+    out = np.empty((2000, len(X)), np.float32)
+    for start in range(0, len(X), len(out)):
+        block = X[start : start + len(out)]
+        np.matmul(block, X.T, out=out[: len(block)])
+
+
+def timed_with_memory(X: Array, options: str = "") -> tuple[float, float]:
+    """The seconds and the megabytes beyond the input of one call on X, mapped from a file."""
+    with tempfile.TemporaryDirectory() as folder:
+        path, clock = Path(folder) / "X.npy", Path(folder) / "seconds"
+        np.save(path, X)
+        setup = f"import time, numpy, repsel; X = numpy.load({str(path)!r}, 'r'); X.sum()"
+        call = f"""
+start = time.perf_counter()
+assert repsel.select(X, {PICKS}, {options}).converged
+open({str(clock)!r}, 'w').write(str(time.perf_counter() - start))"""
+        megabytes = peak_megabytes(setup, call)
+        return float(clock.read_text()), megabytes
+
+
+def small(images: Array) -> Iterator[Row]:
+    rng = np.random.default_rng(1)
+    sets = {
+        "Gaussian": rng.standard_normal((100, 10)),
+        "Fashion-MNIST's first axes": shifted_images(images[:10_000], 100)[:, -10:].astype(float),
+    }
+    for name, X in sets.items():
+        for method in "ssds", "sds":
+            seconds = median_time(partial(repsel.select, X, 10, method=method), most=200)
+            yield Row("Small calls", f"{name}, 100 x 10, k = 10, {method}", seconds)
+
+
+def fashion(images: Array) -> Iterator[Row]:
+    work = "Fashion-MNIST, k = 100"
+    for count in 20_000, 70_000:
+        X = draw(images, count).astype(np.float32)
+        seconds, megabytes = timed_with_memory(X)
+        product = median_time(partial(all_products, X))
+        note = f"{megabytes:.0f} MB beyond the input"
+        yield Row(work, f"{count:,} x 784", seconds, "NumPy's X·Xᵀ", product, note=note)
+    alone, _ = timed_with_memory(X, "threads=1")
+    yield Row(work, "the same on one thread", alone, note=f"{alone / seconds:.2f}x the time")
+
+
+def rows(data: Datasets) -> Iterator[Row]:
+    images, _ = data.fashion()
+    yield from small(images)
+    yield from fashion(images)
+
+    many, work = shifted_images(images, 1_000_000), "Growth of select, k = 100"
+    for count in 100, 1_000, 10_000:
+        yield Row(
+            work, f"{count:,} x 128", median_time(partial(repsel.select, many[:count], PICKS))
+        )
+    tenth, megabytes = timed_with_memory(many[:100_000])
+    yield Row(work, "100,000 x 128", tenth, note=f"{megabytes:.0f} MB beyond the input")
+    seconds, megabytes = timed_with_memory(many)
+    note = f"{megabytes:.0f} MB beyond the input; {seconds / tenth:.1f}x the time of 100,000"
+    yield Row(work, "1,000,000 x 128", seconds, note=note)
+
+    seconds, megabytes = timed_with_memory(many[:50_000], "kernel='rbf'")
+    note = f"{megabytes:.0f} MB beyond the input; n x n would be 20 GB"
+    yield Row("Kernel selection, k = 100", "50,000 x 128, rbf", seconds, note=note)
+
+
+def quality(X: Array, picks: repsel.Selection) -> Array:
+    """The objective, the error of reconstructing X from the picks, and the sum of distances."""
+    centered = X - X.mean(axis=0, dtype=np.float64)
+    basis, _ = np.linalg.qr(centered[picks.indices].T)
+    error = np.vdot(centered, centered) - np.linalg.norm(centered @ basis) ** 2
+    distances = np.linalg.norm(X - X[picks.indices[picks.assignments]], axis=1)
+    return np.array([picks.objective, error, distances.sum(dtype=np.float64)])
+
+
+if __name__ == "__main__":
+    X = shifted_images(Datasets().fashion()[0], 200_000)
+    exact, rough = (quality(X, repsel.select(X, PICKS, neighbors=by)) for by in ("exact", "auto"))
+    names = ["objective", "reconstruction error", "sum of distances"]
+    for name, change in zip(names, rough / exact - 1, strict=True):
+        print(f"{name}: {change:+.2%}")
