@@ -6,6 +6,7 @@ As a script, it prints the share of the exact edges that the approximate search 
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -32,7 +33,7 @@ def shifted_images(images: Array, count: int) -> Array:
     """Up to 1,750,000 images, each moved by at most 2 pixels, on 128 principal axes."""
     axes = np.linalg.eigh(np.cov(images[:10_000].T))[1][:, -128:].astype(np.float32)
     squares = images.reshape(-1, 28, 28)
-    shifts = sorted(itertools.product(range(-2, 3), repeat=2), key=lambda shift: np.hypot(*shift))
+    shifts = sorted(itertools.product(range(-2, 3), repeat=2), key=lambda shift: math.hypot(*shift))
     parts = [
         np.roll(squares, shift, (1, 2)).reshape(images.shape) @ axes
         for shift in shifts[: -(-count // len(images))]
