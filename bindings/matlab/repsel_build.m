@@ -35,7 +35,7 @@ remover = onCleanup(@() remove_folder(stage));
 copyfile(fullfile(here, 'src', '*'), stage);
 copyfile(fullfile(root, 'include', 'repsel.h'), stage);
 copyfile(archive, stage);
-movefile(compile_gateway(stage), internal, 'f');
+movefile(compile_gateway(stage), folder, 'f');
 rehash;
 fprintf('Built repsel. To use it: addpath(''%s'')\n', absolute(folder));
 end

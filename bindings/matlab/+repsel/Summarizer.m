@@ -44,7 +44,7 @@ classdef Summarizer < handle
     methods
         function self = Summarizer(varargin)
             [self.pixel_format, self.options] = repsel.internal.take(repsel.internal.parse(varargin), 'format', []);
-            self.id = repsel.internal.repsel_mex('summarizer_new', self.pixel_format, self.options);
+            self.id = repsel_mex('summarizer_new', self.pixel_format, self.options);
         end
 
         function push(self, frame, timestamp)
@@ -52,7 +52,7 @@ classdef Summarizer < handle
             if nargin < 3
                 timestamp = [];
             end
-            repsel.internal.repsel_mex('summarizer_push', self.id, frame, self.pixel_format, timestamp);
+            repsel_mex('summarizer_push', self.id, frame, self.pixel_format, timestamp);
         end
 
         function [found, assignments] = keyframes(self, k)
@@ -60,19 +60,19 @@ classdef Summarizer < handle
             if nargin < 2
                 k = [];
             end
-            found = repsel.internal.repsel_mex('summarizer_keyframes', self.id, k, self.options);
+            found = repsel_mex('summarizer_keyframes', self.id, k, self.options);
             if nargout > 1
                 assignments = repsel.internal.assignments(found);
             end
         end
 
         function count = get.count(self)
-            count = repsel.internal.repsel_mex('summarizer_count', self.id);
+            count = repsel_mex('summarizer_count', self.id);
         end
 
         function delete(self)
             %DELETE Free the summariser. Clearing its last variable does so too.
-            repsel.internal.repsel_mex('summarizer_free', self.id);
+            repsel_mex('summarizer_free', self.id);
         end
     end
 end

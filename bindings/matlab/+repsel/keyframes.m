@@ -48,7 +48,7 @@ if isa(frames, 'VideoReader')
     found = from_reader(frames, k, timestamps, options);
 else
     [pixel_format, options] = repsel.internal.take(options, 'format', []);
-    found = repsel.internal.repsel_mex('keyframes', frames, pixel_format, k, timestamps, options);
+    found = repsel_mex('keyframes', frames, pixel_format, k, timestamps, options);
 end
 if nargout > 1
     assignments = repsel.internal.assignments(found);

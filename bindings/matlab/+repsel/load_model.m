@@ -18,5 +18,5 @@ if file < 0
     error('repsel:file', 'cannot read %s: %s', filename, reason);
 end
 closer = onCleanup(@() fclose(file));
-model = repsel.internal.repsel_mex('load', fread(file, Inf, '*uint8'));
+model = repsel_mex('load', fread(file, Inf, '*uint8'));
 end

@@ -12,5 +12,5 @@ function scores = outlier_scores(X, varargin)
 %   See also REPSEL.SELECT.
 
 narginchk(1, Inf);
-scores = repsel.internal.repsel_mex('outlier_scores', X, repsel.internal.parse(varargin));
+scores = repsel_mex('outlier_scores', X, repsel.internal.parse(varargin));
 end

@@ -32,5 +32,5 @@ function p = prototypes(X, k, varargin)
 narginchk(2, Inf);
 [options, labels] = repsel.internal.parse(varargin);
 [labels, options] = repsel.internal.take(options, 'labels', labels);
-p = repsel.internal.repsel_mex('prototypes', X, k, repsel.internal.group_numbers(labels, 'labels'), options);
+p = repsel_mex('prototypes', X, k, repsel.internal.group_numbers(labels, 'labels'), options);
 end

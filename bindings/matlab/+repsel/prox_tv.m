@@ -25,12 +25,12 @@ if isempty(weight)
 end
 
 if isrow(z) && ~isscalar(W)
-    q = repsel.internal.repsel_mex('prox_tv', z(:), W, weight, options);
+    q = repsel_mex('prox_tv', z(:), W, weight, options);
     q = reshape(q, size(z));
     return
 end
 try
-    q = repsel.internal.repsel_mex('prox_tv', z, W, weight, options);
+    q = repsel_mex('prox_tv', z, W, weight, options);
 catch failure
     % The library sees z transposed, and names its places that way.
     message = regexprep(failure.message, '(z has .* at) row (\d+), column (\d+)', '$1 row $3, column $2');

@@ -51,7 +51,7 @@ function [s, coefficients, outlier_scores] = select(X, varargin)
 
 narginchk(1, Inf);
 [options, k] = repsel.internal.parse(varargin);
-outputs = repsel.internal.repsel_mex('select', X, k, options, nargout);
+outputs = repsel_mex('select', X, k, options, nargout);
 [s, coefficients, outlier_scores] = outputs{:};
 coefficients = coefficients.';
 repsel.internal.warn_unless_converged(s);

@@ -5,5 +5,5 @@ function number = version()
 %   Example:
 %     number = repsel.version();
 
-number = repsel.internal.repsel_mex('version');
+number = repsel_mex('version');
 end

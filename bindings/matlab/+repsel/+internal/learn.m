@@ -6,7 +6,7 @@ function result = learn(command, bags, labels, args)
 if isinteger(labels) && numel(unique(plain)) < numel(unique(labels))
     error('repsel:invalidInput', 'labels are too large to tell apart as doubles; give them as text');
 end
-result = repsel.internal.repsel_mex(command, bags, ids, plain, options);
+result = repsel_mex(command, bags, ids, plain, options);
 if ~strcmp(class(plain), class(labels))
     result = relabel(result, plain, labels);
 end

@@ -5,6 +5,6 @@ function W = weight_graph(command, X, count_name, args)
 if ~isempty(count)
     options.(count_name) = count;
 end
-W = repsel.internal.repsel_mex(command, X, options);
+W = repsel_mex(command, X, options);
 W = W + W.';
 end
