@@ -77,7 +77,8 @@ fn cell_means(plane: &Matrix, white: f64) -> Cells {
 
 /// Evenly spread positions along a side, the same number in each cell.
 fn taps(side: usize) -> Vec<usize> {
-    let count = SIDE * side.div_ceil(SIDE).min(MAX_TAPS);
+    // Where cells split pixels, more taps than pixels give each its due share.
+    let count = if side.is_multiple_of(SIDE) { side.min(SIDE * MAX_TAPS) } else { SIDE * MAX_TAPS };
     let spacing = side as f64 / count as f64;
     (0..count).map(|tap| ((tap as f64 + 0.5) * spacing) as usize).collect()
 }

@@ -107,6 +107,19 @@ fn a_change_of_size_or_format_is_no_cut() {
 }
 
 #[test]
+fn a_small_sharp_picture_looks_the_same_at_twice_the_size() {
+    let blocks = |zoom: usize| -> Picture {
+        let is_light = |at: usize| (at / (WIDTH * zoom) / (8 * zoom) + at / (8 * zoom)) % 2 == 1;
+        (0..HEIGHT * WIDTH * zoom * zoom).map(|at| if is_light(at) { 220 } else { 40 }).collect()
+    };
+    let pictures = [1, 2].map(|zoom| (blocks(zoom), zoom));
+    let frames = pictures.each_ref().map(|(pixels, zoom)| {
+        [Frame::packed(pixels, Format::Gray, HEIGHT * zoom, WIDTH * zoom).unwrap(); 20]
+    });
+    assert_eq!(summary(&frames.concat(), None).counts, [40]);
+}
+
+#[test]
 fn one_pixel_is_a_frame() {
     let values = [[90u8], [200]];
     let frames = values.each_ref().map(|v| [Frame::packed(&v[..], Format::Gray, 1, 1).unwrap(); 9]);
