@@ -57,7 +57,8 @@ impl Sheet {
         let inside = |position: usize| (MARGIN..CELL - MARGIN).contains(&position);
         for y in 1..CELL - 1 {
             for x in 1..CELL - 1 {
-                self.pixels[(top + y) * self.columns * CELL + left + x] = if inside(x) && inside(y) {
+                self.pixels[(top + y) * self.columns * CELL + left + x] = if inside(x) && inside(y)
+                {
                     [255 - 15 * image[(y - MARGIN) / ZOOM * SIDE + (x - MARGIN) / ZOOM]; 3]
                 } else {
                     frame

@@ -3,7 +3,7 @@
 use super::expansion::{Expansion, Level, best_class, log_sum_exp};
 use super::{Bags, Labels, Pooling, Position};
 use crate::data::kernel::KernelKind;
-use crate::run::{Error, Report, Result, Run};
+use crate::run::{Error, Report, Result, Run, memory};
 
 /// A trained bag classifier. It holds copies of the instances that it needs, and no others.
 #[derive(Clone, Debug, PartialEq)]
@@ -129,7 +129,7 @@ impl Classifier {
         };
         let scores = self.expansion.scores(bags, level, self.features, run)?;
         let (classes, count) = scores.shape();
-        let mut values = crate::run::memory::filled(0.0, classes * count, "the scores")?;
+        let mut values = memory::filled(0.0, classes * count, "the scores")?;
         for index in 0..count {
             let row = if level == Level::Bag { index } else { bags.row(index) };
             let out = &mut values[row * classes..][..classes];

@@ -50,8 +50,12 @@ impl<'a> Design<'a> {
     ) -> Result<Vec<Self>> {
         let (bags, purpose) = (&instances.bags, "the kernel between bags and instances");
         memory::ensure::<f64>(&[gammas.len(), bags.count(), instances.count()], purpose)?;
-        let sums = run.map(gammas, |_| zeros(bags.count(), instances.count(), purpose));
-        let mut sums: Vec<Mat<f64>> = sums?;
+        let mut sums = run.map(gammas, |_| {
+            let mut sums = Mat::with_capacity(bags.count(), instances.count());
+            memory::prefer_large_pages(sums.as_ptr(), bags.count() * instances.count());
+            sums.resize_with(bags.count(), instances.count(), |_, _| 0.0);
+            Ok(sums)
+        })?;
         let pairs = pairs(&mut sums, &bags.runs(TILE), bags.starts());
         let count = pairs.len() as f64;
         let scratch = || (instances.buffer(&instances.own), Mat::new());

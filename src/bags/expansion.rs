@@ -2,7 +2,7 @@
 
 use faer::{Mat, MatRef};
 
-use super::instances::{Anchors, Instances, TILE};
+use super::instances::{Anchors, Instances, TILE, take_rows};
 use super::{Bags, Pooling};
 use crate::data::dense::zeros;
 use crate::data::kernel::KernelKind;
@@ -71,7 +71,7 @@ impl Expansion {
                 Level::Bag => (0..part.count()).map(|bag| part.span(bag)).collect(),
                 Level::Instance => (0..part.instance_count()).map(|i| i..i + 1).collect(),
             };
-            (super::instances::take_rows(&mut rest, spans.len()), spans, part)
+            (take_rows(&mut rest, spans.len()), spans, part)
         });
         run.for_each(tasks, |(mut out, spans, part)| {
             let instances = Instances::new(part, self.kind, &self.scaling, offset, run)?;

@@ -6,10 +6,10 @@ use faer::prelude::ReborrowMut;
 use faer::{Accum, Mat, MatMut, MatRef};
 
 use super::{BagOptions, Bags, Pooling};
-use crate::data::dense::{multiply_tile, zeros};
+use crate::data::dense::{columns, multiply_tile, zeros};
 use crate::data::kernel::{Kernel, KernelKind};
 use crate::data::scaling::Scaling;
-use crate::run::{Error, Result, Run, blocks};
+use crate::run::{Error, Result, Run, blocks, memory};
 
 /// The side of a tile of the kernel. Two tiles and their instances fit in a core's own cache.
 pub(super) const TILE: usize = 192;
@@ -26,14 +26,6 @@ pub(super) struct Anchors {
 impl Anchors {
     pub fn count(&self) -> usize {
         self.columns.len()
-    }
-
-    fn select(&self, chosen: &[usize]) -> Result<Self> {
-        let mut values = zeros(self.values.nrows(), chosen.len(), "the selected instances")?;
-        for (slot, &anchor) in chosen.iter().enumerate() {
-            values.col_as_slice_mut(slot).copy_from_slice(self.values.col_as_slice(anchor));
-        }
-        Ok(Self { values, columns: chosen.iter().map(|&anchor| self.columns[anchor]).collect() })
     }
 }
 
@@ -90,18 +82,16 @@ impl<'a> Instances<'a> {
 
     /// Copies some of the instances.
     pub fn anchors(&self, chosen: &[usize]) -> Result<Anchors> {
-        self.own.select(chosen)
+        memory::ensure::<f64>(&[self.own.values.nrows(), chosen.len()], "the selected instances")?;
+        let values = columns(self.own.values.as_ref(), chosen);
+        Ok(Anchors { values, columns: chosen.iter().map(|&i| self.own.columns[i]).collect() })
     }
 
     pub fn default_gamma(&self) -> f64 {
-        let values = &self.own.values;
-        let gather = |chosen: &[usize]| {
-            Mat::from_fn(values.nrows(), chosen.len(), |i, j| values[(i, chosen[j])])
-        };
-        self.kind.default_gamma(self.count(), gather)
+        self.kind.default_gamma(self.count(), |chosen| columns(self.own.values.as_ref(), chosen))
     }
 
-    /// The corner of `buffer` that holds [`KernelKind::compare`] of some instances and some anchors.
+    /// The corner of `buffer` that holds [`KernelKind::compare`] of some instances and anchors.
     pub fn compare<'b>(
         &self,
         buffer: &'b mut Mat<f64>,
@@ -110,20 +100,28 @@ impl<'a> Instances<'a> {
         cols: Range<usize>,
     ) -> MatMut<'b, f64> {
         let mut tile = buffer.submatrix_mut(0, 0, rows.len(), cols.len());
-        if self.kind == KernelKind::Precomputed {
-            for (i, row) in rows.enumerate() {
-                for (j, &column) in anchors.columns[cols.clone()].iter().enumerate() {
-                    tile[(i, j)] = self.bags.get(row, column);
-                }
-            }
-        } else {
-            self.kind.compare(
-                tile.rb_mut(),
-                self.own.values.get(.., rows),
-                anchors.values.get(.., cols),
-            );
-        }
+        let values = self.own.values.get(.., rows.clone());
+        self.compare_values(tile.rb_mut(), (values, &|i| rows.start + i), anchors, cols);
         tile
+    }
+
+    /// The same for any instances, given by their values and by which instance each one is.
+    pub fn compare_values(
+        &self,
+        mut out: MatMut<f64>,
+        (values, instance): (MatRef<f64>, &dyn Fn(usize) -> usize),
+        anchors: &Anchors,
+        cols: Range<usize>,
+    ) {
+        if self.kind != KernelKind::Precomputed {
+            return self.kind.compare(out, values, anchors.values.get(.., cols));
+        }
+        for i in 0..out.nrows() {
+            let row = instance(i);
+            for (j, &column) in anchors.columns[cols.clone()].iter().enumerate() {
+                out[(i, j)] = self.bags.get(row, column);
+            }
+        }
     }
 
     /// Space for any tile between these instances and `anchors`.

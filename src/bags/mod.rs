@@ -27,6 +27,7 @@ mod design;
 mod expansion;
 mod folds;
 mod format;
+mod grid;
 mod input;
 mod instances;
 mod labels;
@@ -40,9 +41,9 @@ mod tuning;
 mod validation;
 
 pub use classifier::{Classifier, Output, Selected, Setting, Weight};
+pub use grid::{Search, TuneOptions};
 pub use input::{Bags, Position};
 pub use labels::{ClassWeight, Labels};
 pub use options::{BagOptions, Penalty, Pooling, With};
 pub use path::{Entry, Path, PathOptions, PathStep, Steps, path};
-pub use tuning::{Search, TuneOptions};
 pub use validation::{HeldOut, Nesting, ValidationOptions, cross_validate};

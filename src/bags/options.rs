@@ -58,7 +58,7 @@ options! {
         pooling: Option<Pooling> = None,
         /// Whether each class has an intercept, which is not penalised.
         fit_intercept: bool = true,
-        /// Whether features get mean 0 and variance 1. The chi2 and precomputed kernels never do.
+        /// Whether features get mean 0 and variance 1, or less to stay within ±5. Never with chi2.
         standardize: bool = true,
         /// Keeps the principal components that hold this share of the variance.
         pca: Option<f64> = None => SHARE,

@@ -8,40 +8,14 @@ use faer::Mat;
 
 use super::expansion::{Level, Term, best_class, log_sum_exp};
 use super::folds::{Fold, stratified};
+use super::grid::{Grid, PathStart};
 use super::labels::Targets;
-use super::options::SCALE;
 use super::stage::Stage;
 use super::training::{Training, checked};
-use super::{BagOptions, Bags, Classifier, Labels, Penalty, Setting, With};
-use crate::data::dense::zeros;
+use super::{BagOptions, Bags, Classifier, Labels, Setting, TuneOptions};
+use crate::data::dense::{slice, zeros};
 use crate::data::simd::add_scaled;
-use crate::run::{Bounds, Options, Report, Result, Run, options};
-
-pub(super) const FOLDS: Bounds = Bounds { text: "2 or more", contains: |x| x >= 2.0 };
-const GAMMA_MULTIPLES: [f64; 3] = [0.5, 1.0, 2.0];
-const MUS: [f64; 2] = [0.0, 0.5];
-const LAMBDA_SHARES: [f64; 4] = [1e-1, 1e-2, 1e-3, 1e-4];
-
-options! {
-    /// What [`Classifier::tune`] tries. A single value fixes that parameter.
-    pub struct Search {
-        /// The values of λ. By default λ0 times 0.1, 0.01, 0.001 and 0.0001.
-        regularization: Vec<f64> = Vec::new() => SCALE,
-        /// The values of μ, for the penalty l2_l21. By default 0 and 0.5.
-        mu: Vec<f64> = Vec::new() => Bounds::UNIT,
-        /// The values of γ. By default 1, 2 and 4 over the median distance.
-        gamma: Vec<f64> = Vec::new() => Bounds::POSITIVE,
-        /// The number of folds.
-        folds: usize = 5 => FOLDS,
-        /// The model is the mean of this many of the best settings.
-        average: usize = 5 => Bounds::POSITIVE,
-        /// Seeds the shuffle that makes the folds.
-        seed: usize = 0,
-    }
-}
-
-/// The options of [`Classifier::tune`].
-pub type TuneOptions = With<BagOptions, Search>;
+use crate::run::{Options, Report, Result, Run};
 
 impl Classifier {
     /// Trains with the γ, μ and λ that cross-validation finds best.
@@ -62,17 +36,19 @@ pub(super) fn tune(
     let grid = Grid::new(options);
     let folds = stratified(targets, options.added.folds, options.added.seed);
     let bag_weights = targets.weights(&options.base.class_weight)?;
+    // Ranking the settings needs fewer digits than the model does.
+    let rough = BagOptions { tol: options.base.tol.sqrt(), ..options.base.clone() };
     let mut tallies = vec![Tally::default(); grid.count()];
     for (index, fold) in folds.iter().enumerate() {
         let stage = stage.part(index, folds.len() + 1);
-        let scores = held_out_scores(bags, targets, fold, &grid, &options.base, stage, run)?;
+        let scores = held_out_scores(bags, targets, fold, &grid, &rough, stage, run)?;
         let paths = scores.iter().flat_map(|scores| {
             let classes = targets.classes.count();
             (0..grid.lambdas.count()).map(move |step| scores.subrows(step * classes, classes))
         });
         for (tally, scores) in tallies.iter_mut().zip(paths) {
             for (&bag, scores) in fold.test.iter().zip(scores.col_iter()) {
-                tally.add(crate::data::dense::slice(scores), targets.of_bag[bag], bag_weights[bag]);
+                tally.add(slice(scores), targets.of_bag[bag], bag_weights[bag]);
             }
         }
     }
@@ -102,95 +78,6 @@ pub(super) fn tune(
         });
     let settings = order.iter().map(|&setting| settings[setting]).collect();
     training.classifier(terms, settings, report.expect("a setting has a share"))
-}
-
-/// The values to try for one parameter.
-enum Axis {
-    Given(Vec<f64>),
-    /// Multiples of a unit that each training set finds for itself.
-    Relative(&'static [f64]),
-}
-
-impl Axis {
-    fn new(list: &[f64], single: Option<f64>, default: &'static [f64]) -> Self {
-        let mut given: Vec<f64> =
-            if list.is_empty() { single.into_iter().collect() } else { list.into() };
-        given.sort_by(|a, b| b.total_cmp(a));
-        given.dedup();
-        if given.is_empty() { Self::Relative(default) } else { Self::Given(given) }
-    }
-
-    fn values(&self, unit: impl FnOnce() -> f64) -> Vec<f64> {
-        match self {
-            Self::Given(values) => values.clone(),
-            Self::Relative(multiples) => {
-                let unit = unit();
-                multiples.iter().map(|multiple| multiple * unit).collect()
-            }
-        }
-    }
-
-    fn count(&self) -> usize {
-        self.values(|| 1.0).len()
-    }
-}
-
-/// The settings, numbered with λ changing fastest and γ slowest.
-struct Grid {
-    gammas: Axis,
-    mus: Vec<f64>,
-    lambdas: Axis,
-}
-
-impl Grid {
-    fn new(With { base, added }: &TuneOptions) -> Self {
-        Self {
-            gammas: match base.kernel.has_gamma() {
-                true => Axis::new(&added.gamma, base.gamma, &GAMMA_MULTIPLES),
-                false => Axis::Given(vec![1.0]),
-            },
-            mus: match base.penalty {
-                Penalty::L2L21 => Axis::new(&added.mu, base.mu, &MUS).values(|| 1.0),
-                _ => vec![base.mu()],
-            },
-            lambdas: Axis::new(&added.regularization, base.regularization, &LAMBDA_SHARES),
-        }
-    }
-
-    fn count(&self) -> usize {
-        self.gammas.count() * self.mus.len() * self.lambdas.count()
-    }
-
-    /// The result of `task` for each γ and μ in turn, given the number of its first setting.
-    fn map_paths<T: Send>(
-        &self,
-        training: &Training,
-        stage: Stage,
-        run: &Run,
-        task: impl Fn(usize, PathStart, Stage) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
-        let gammas = self.gammas.values(|| training.instances.default_gamma());
-        let designs = training.designs(&gammas, stage.part(0, 2), run)?;
-        let count = designs.len() * self.mus.len();
-        run.map(0..count, |path| {
-            let (design, mu) = (&designs[path / self.mus.len()], self.mus[path % self.mus.len()]);
-            let minimizer = training.minimizer(design, mu, run)?;
-            let lambdas = self.lambdas.values(|| minimizer.lambda0());
-            let first = path * lambdas.len();
-            task(
-                first,
-                PathStart { gamma: design.gamma, mu, lambdas, minimizer },
-                stage.part(1, 2).part(path, count),
-            )
-        })
-    }
-}
-
-struct PathStart<'a> {
-    gamma: f64,
-    mu: f64,
-    lambdas: Vec<f64>,
-    minimizer: super::solver::Minimizer<'a>,
 }
 
 /// A setting's record on held-out bags, which count by their class weights.

@@ -2,9 +2,10 @@
 
 use super::expansion::{Level, best_class, log_sum_exp};
 use super::folds::stratified;
+use super::grid::FOLDS;
 use super::stage::Stage;
 use super::training::checked;
-use super::tuning::{FOLDS, tune};
+use super::tuning::tune;
 use super::{Bags, Labels, TuneOptions, With};
 use crate::run::{Error, Options, Result, Run, options};
 

@@ -4,12 +4,14 @@ use faer::Mat;
 
 use super::dense::{product, symmetric_eigen, symmetric_product};
 use super::simd::{add_scaled, scale};
-use crate::run::{Result, Run};
+use crate::run::{Result, Run, memory};
 
 /// A feature that varies by less than this share of its size is constant but for rounding.
 const CONSTANT: f64 = 1e-14;
 /// Caps a new sample that lies far outside the training range, so that its square is finite.
 const MAX_VALUE: f64 = 1e100;
+/// A feature that is rarely set has huge z-scores, which would swamp the distances in all others.
+const MAX_Z_SCORE: f64 = 5.0;
 /// Components with less than this share of the variance are rounding noise.
 const NOISE: f64 = 1e-12;
 
@@ -40,17 +42,25 @@ impl Scaling {
         scaling
     }
 
-    /// Gives each feature a mean of 0 and a variance of 1. A constant feature becomes 0.
+    /// Gives each feature a mean of 0 and a variance of 1, or less if that would leave one of its
+    /// values beyond ±5. A constant feature becomes 0.
     pub fn standardizing(samples: &Mat<f64>) -> Self {
         let (dim, count) = samples.shape();
         let columns = || (0..count).map(|sample| samples.col_as_slice(sample));
-        let Self { shift, .. } = Self::centering(samples);
+        // A second pass takes out the first one's rounding, which would hide a constant feature.
+        let (mut shift, mut error) = (Self::centering(samples).shift, vec![0.0; dim]);
+        for sample in columns() {
+            error
+                .iter_mut()
+                .zip(sample)
+                .zip(&shift)
+                .for_each(|((error, value), mean)| *error += value - mean);
+        }
+        add_scaled(&mut shift, 1.0 / count as f64, &error);
         let (mut extent, mut squares) = (vec![0.0; dim], vec![0.0; dim]);
         for sample in columns() {
-            for ((extent, value), first) in
-                extent.iter_mut().zip(sample).zip(samples.col_as_slice(0))
-            {
-                *extent = (value - first).abs().max(*extent);
+            for ((extent, value), mean) in extent.iter_mut().zip(sample).zip(&shift) {
+                *extent = (value - mean).abs().max(*extent);
             }
         }
         // Squares are taken in units of each feature's extent, where they cannot underflow.
@@ -64,13 +74,13 @@ impl Scaling {
                 *sum += ((value - shift) * unit).powi(2);
             }
         }
-        let factor = |j| if varies(j) { unit[j] * (count as f64 / squares[j]).sqrt() } else { 0.0 };
+        let factor = |j: usize| unit[j] * (count as f64 / squares[j]).sqrt().min(MAX_Z_SCORE);
         Self { factor: (0..dim).map(factor).collect(), shift, axes: None }
     }
 
     /// Adds the fewest principal axes that hold `share` of the variance. `self` must centre.
     pub fn with_pca(self, samples: &Mat<f64>, share: f64, run: &Run) -> Result<Self> {
-        crate::run::memory::ensure::<f64>(&[samples.nrows(), samples.ncols()], "the PCA")?;
+        memory::ensure::<f64>(&[samples.nrows(), samples.ncols()], "the PCA")?;
         let scaled = self.apply(samples.clone(), run)?;
         // The smaller of the two Gram matrices has the same spectrum.
         let is_wide = scaled.nrows() > scaled.ncols();

@@ -27,6 +27,26 @@ pub fn filled<T: Clone>(value: T, count: usize, purpose: &str) -> Result<Vec<T>>
     Ok(vec![value; count])
 }
 
+/// Asks Linux for large pages behind a big array that is not yet written, as NumPy does.
+///
+/// Faulting small pages in can take longer than computing what goes in them.
+pub fn prefer_large_pages<T>(start: *const T, count: usize) {
+    const LARGE_PAGE: usize = 1 << 21;
+    let skipped = start.addr().next_multiple_of(LARGE_PAGE) - start.addr();
+    let length = (count * size_of::<T>()).saturating_sub(skipped) / LARGE_PAGE * LARGE_PAGE;
+    if length >= 2 * LARGE_PAGE {
+        #[cfg(target_os = "linux")]
+        // SAFETY: this advice changes no contents and no permissions, whatever the range.
+        unsafe {
+            libc::madvise(
+                start.wrapping_byte_add(skipped).cast_mut().cast(),
+                length,
+                libc::MADV_HUGEPAGE,
+            );
+        }
+    }
+}
+
 /// Catches a cap on address space.
 fn can_reserve(bytes: usize) -> bool {
     let mut probe = Vec::<u8>::new();

@@ -1,6 +1,16 @@
 //! The bag classifier.
 
 mod cases;
+mod data;
+mod input;
+mod learning;
+mod random;
+mod saving;
+
+/// How many random problems each test tries.
+fn problem_count() -> u64 {
+    std::env::var("REPSEL_PROBLEMS").map_or(300, |count| count.parse().unwrap())
+}
 
 fn largest_difference(a: &[f64], b: &[f64]) -> f64 {
     assert_eq!(a.len(), b.len());

@@ -112,7 +112,7 @@ def read_table(table: Pointer, classes: NDArray[Any]) -> Table:
     for index in range(size[1]):
         column = read("repsel_column", lib.repsel_table_column, table, index)
         values = np.frombuffer(ffi.buffer(column.values, 8 * size[0]))
-        copy = values.astype(_COLUMN_TYPES.get(column.kind, np.intp))
+        copy: NDArray[Any] = values.astype(_COLUMN_TYPES.get(column.kind, np.intp))
         name = ffi.string(column.name).decode()
         columns[name] = classes[copy] if column.kind == lib.REPSEL_CLASS else copy
     return columns

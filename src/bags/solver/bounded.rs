@@ -6,22 +6,21 @@
 
 use faer::Mat;
 
-use crate::data::dense::{cholesky, slice_mut};
-use crate::data::simd::{add_scaled, dot, vectorized};
-use crate::run::{Error, ErrorKind, Result, Run};
+use super::factor::forward;
+use crate::data::simd::{dot, vectorized};
+use crate::run::{Result, Run};
 
-/// The share of its diagonal that is first added to H, which copies of an instance make singular.
-const DAMPING: f64 = 1e-12;
+/// This many rows are rotated out together, so that L is read once for them all.
+const PINS_A_PASS: usize = 16;
 
-/// `hessian` holds the lower triangle, and `floors` are 0 or less.
+/// `factor` is L, and `floors` are 0 or less.
 pub(super) fn minimize(
-    hessian: Mat<f64>,
+    factor: Mat<f64>,
     slopes: &[f64],
     floors: &[f64],
     run: &Run,
 ) -> Result<Vec<f64>> {
     let (size, first) = (slopes.len(), slopes.len() - floors.len());
-    let factor = damped_cholesky(&hessian, run)?;
     let mut target: Vec<f64> = slopes.iter().map(|slope| -slope).collect();
     forward(&factor, &mut target);
     let mut model = Model { factor, target, is_pinned: vec![false; size] };
@@ -55,11 +54,8 @@ pub(super) fn minimize(
         let length = lengths.find(|&length| distance(&toward(length)) < to_beat).unwrap_or(nearest);
         let reached: Vec<usize> = blocked.iter().copied().filter(|&i| reach(i) <= length).collect();
         at = toward(length);
-        for &i in reached.iter().rev() {
-            run.check()?;
-            model.pin(i, floor(i));
-            at[i] = 0.0;
-        }
+        model.pin(&reached, floor, run)?;
+        reached.iter().for_each(|&i| at[i] = 0.0);
     }
 }
 
@@ -90,55 +86,48 @@ impl Model {
         free.map(|i| dot(&self.factor.col_as_slice(i)[i..], &away[i..]).powi(2)).sum()
     }
 
-    fn pin(&mut self, variable: usize, value: f64) {
-        let size = self.target.len();
-        self.is_pinned[variable] = true;
-        if value != 0.0 {
-            (0..=variable).for_each(|i| self.target[i] -= self.factor[(variable, i)] * value);
+    /// Fixes some variables, in rising order, and rotates their rows of Lᵀ into the later ones.
+    fn pin(&mut self, variables: &[usize], value: impl Fn(usize) -> f64, run: &Run) -> Result<()> {
+        for &variable in variables {
+            self.is_pinned[variable] = true;
+            if value(variable) != 0.0 {
+                (0..=variable)
+                    .for_each(|i| self.target[i] -= self.factor[(variable, i)] * value(variable));
+            }
         }
-        let (mut spare, mut spare_target) =
-            (self.factor.col_as_slice(variable).to_vec(), self.target[variable]);
-        for i in (variable + 1..size).filter(|&i| !self.is_pinned[i]) {
-            let column = &mut slice_mut(self.factor.col_mut(i))[i..];
-            let length = (column[0] * column[0] + spare[i] * spare[i]).sqrt();
-            let (cos, sin) = (column[0] / length, spare[i] / length);
-            let rotate = |kept: &mut f64, spare: &mut f64| {
-                (*kept, *spare) = (cos * *kept + sin * *spare, cos * *spare - sin * *kept)
+        for batch in variables.chunks(PINS_A_PASS) {
+            run.check()?;
+            let row_of = |&variable: &usize| {
+                (variable, self.factor.col_as_slice(variable).to_vec(), self.target[variable])
             };
-            vectorized(
-                #[inline(always)]
-                || {
-                    column
-                        .iter_mut()
-                        .zip(&mut spare[i..])
-                        .for_each(|(kept, spare)| rotate(kept, spare))
-                },
-            );
-            rotate(&mut self.target[i], &mut spare_target);
+            let mut spares: Vec<_> = batch.iter().map(row_of).collect();
+            for i in (batch[0]..self.target.len()).filter(|&i| !self.is_pinned[i]) {
+                let (column, target) =
+                    (&mut self.factor.col_as_slice_mut(i)[i..], &mut self.target[i]);
+                vectorized(
+                    #[inline(always)]
+                    || {
+                        for (_, spare, spare_target) in
+                            spares.iter_mut().take_while(|spare| spare.0 < i)
+                        {
+                            rotate((column, target), (&mut spare[i..], spare_target));
+                        }
+                    },
+                );
+            }
         }
+        Ok(())
     }
 }
 
-/// The Cholesky factor of a positive semi-definite matrix, with as little damping as it takes.
-pub(super) fn damped_cholesky(matrix: &Mat<f64>, run: &Run) -> Result<Mat<f64>> {
-    let least = 1e-6 * matrix.diagonal().column_vector().norm_max() + 1e-200;
-    for damping in (0..8).map(|attempt| DAMPING * 100f64.powi(attempt)) {
-        run.check()?;
-        let mut factor = matrix.clone();
-        (0..factor.nrows()).for_each(|i| factor[(i, i)] += damping * factor[(i, i)].max(least));
-        if cholesky(factor.as_mut()) {
-            return Ok(factor);
-        }
+/// Rotates two rows, each with its target, so that the second one starts with 0.
+#[inline(always)]
+fn rotate(kept: (&mut [f64], &mut f64), spare: (&mut [f64], &mut f64)) {
+    let scale = (kept.0[0] * kept.0[0] + spare.0[0] * spare.0[0]).sqrt().recip();
+    let (cos, sin) = (kept.0[0] * scale, spare.0[0] * scale);
+    let turn = |a: f64, b: f64| (cos * a + sin * b, cos * b - sin * a);
+    for (a, b) in kept.0.iter_mut().zip(spare.0) {
+        (*a, *b) = turn(*a, *b);
     }
-    Err(Error::new(ErrorKind::InvalidInput, "the kernel is not positive semi-definite"))
-}
-
-/// Replaces `values` by L⁻¹ · values.
-pub(super) fn forward(factor: &Mat<f64>, values: &mut [f64]) {
-    for i in 0..values.len() {
-        let column = factor.col_as_slice(i);
-        values[i] /= column[i];
-        let (done, rest) = values.split_at_mut(i + 1);
-        add_scaled(rest, -done[i], &column[i + 1..]);
-    }
+    (*kept.1, *spare.1) = turn(*kept.1, *spare.1);
 }

@@ -2,8 +2,9 @@
 
 use faer::{Mat, MatRef};
 
-use super::loss::Fit;
-use super::problem::{Point, Problem, Stop};
+use super::fit::Fit;
+use super::newton::Stop;
+use super::problem::{Point, Problem};
 use crate::prox::fista::{self, Composite, Step};
 use crate::run::{Report, Result, Run};
 

@@ -1,38 +1,43 @@
 //! Products with K, which need only its columns for the instances that have a weight.
 
-use faer::Mat;
+use faer::{Mat, MatMut};
 
 use crate::bags::design::Design;
 use crate::bags::instances::{TILE, take_rows};
-use crate::data::dense::{slice, slice_mut, zeros};
+use crate::data::dense::slice_mut;
 use crate::data::kernel::Kernel;
 use crate::data::simd::add_scaled;
 use crate::run::{Result, Run, blocks, memory};
 
 /// The most entries of K that are kept. Past that, they are computed each time.
 const CAPACITY: usize = 1 << 25;
+/// Past this many, an old column makes way for a new one, as fresh memory costs more than it saves.
+const ROOMY: usize = 1 << 23;
 /// Multiply-adds in a product below which a second thread does not pay.
 const MIN_SPLIT_WORK: usize = 1 << 19;
-/// Columns that one task computes.
-const BATCH: usize = 48;
 
 /// The columns of K that were needed lately.
 pub(super) struct Gram<'a> {
     design: &'a Design<'a>,
-    /// One for each instance; empty if it is not kept.
-    columns: Vec<Vec<f64>>,
+    /// The slots, one after another. Only those in use take up memory.
+    values: Vec<f64>,
+    slot_of: Vec<Option<usize>>,
+    owners: Vec<usize>,
 }
 
 impl<'a> Gram<'a> {
     pub fn new(design: &'a Design<'a>) -> Self {
-        Self { design, columns: vec![Vec::new(); design.instances.count()] }
+        let slot_of = vec![None; design.instances.count()];
+        Self { design, values: Vec::new(), slot_of, owners: Vec::new() }
     }
 
     /// K · weights.
     pub fn multiply(&mut self, weights: &Mat<f64>, run: &Run) -> Result<Mat<f64>> {
-        let used = used_rows(weights);
+        let (used, size) = (used_rows(weights), self.slot_of.len());
         if self.keep(&used, run)? {
-            return combine(self.columns.len(), |j| &self.columns[j], weights, run);
+            let column =
+                |j: usize| &self.values[self.slot_of[j].expect("it was kept") * size..][..size];
+            return combine(size, column, weights, run);
         }
         let Design { instances, gamma, .. } = self.design;
         let weights =
@@ -42,62 +47,64 @@ impl<'a> Gram<'a> {
             .remove(0))
     }
 
-    /// The kernel among some distinct instances.
-    pub fn among(&mut self, chosen: &[usize], run: &Run) -> Result<Mat<f64>> {
-        let mut out = zeros(chosen.len(), chosen.len(), "the kernel among the selected instances")?;
-        let is_kept = self.keep(chosen, run)?;
-        for (slots, batch) in blocks(chosen.len(), BATCH).zip(chosen.chunks(BATCH)) {
-            let computed = if is_kept { Vec::new() } else { self.compute(batch, run)? };
-            for (place, (slot, &j)) in slots.zip(batch).enumerate() {
-                let column = computed.get(place).unwrap_or(&self.columns[j]);
-                out.col_as_slice_mut(slot)
-                    .iter_mut()
-                    .zip(chosen)
-                    .for_each(|(out, &i)| *out = column[i]);
-            }
-        }
-        Ok(out)
-    }
-
-    /// Makes sure that these columns are kept, unless they cannot all be.
+    /// Makes sure that the columns in this sorted list are kept, unless they cannot all be.
     fn keep(&mut self, needed: &[usize], run: &Run) -> Result<bool> {
-        let size = self.columns.len();
-        if needed.len() > CAPACITY / size {
+        let size = self.slot_of.len();
+        let slots = (CAPACITY / size).min(size);
+        if needed.len() > slots {
             return Ok(false);
         }
-        let missing: Vec<usize> =
-            needed.iter().copied().filter(|&j| self.columns[j].is_empty()).collect();
-        if self.columns.iter().filter(|column| !column.is_empty()).count() + missing.len()
-            > CAPACITY / size
-        {
-            let mut kept = vec![Vec::new(); size];
-            needed.iter().for_each(|&j| kept[j] = std::mem::take(&mut self.columns[j]));
-            self.columns = kept;
+        if self.values.is_empty() {
+            let Ok(values) = memory::filled(0.0, slots * size, "the kernel") else {
+                return Ok(false);
+            };
+            self.values = values;
+            memory::prefer_large_pages(self.values.as_ptr(), self.values.len());
         }
-        memory::ensure::<f64>(&[missing.len(), size], "the kernel of the selected instances")?;
-        let computed = run.map(missing.chunks(BATCH), |batch| self.compute(batch, run))?;
-        missing
-            .iter()
-            .zip(computed.into_iter().flatten())
-            .for_each(|(&j, column)| self.columns[j] = column);
-        Ok(true)
+        let missing: Vec<usize> =
+            needed.iter().copied().filter(|&j| self.slot_of[j].is_none()).collect();
+        let count = self.owners.len();
+        let fresh = count
+            ..(count + missing.len()).min(slots.min(ROOMY / size).max(needed.len()).max(count));
+        let stale = (0..count).filter(|&slot| needed.binary_search(&self.owners[slot]).is_err());
+        let taken: Vec<usize> = stale.take(missing.len() - fresh.len()).chain(fresh).collect();
+        for (&slot, &j) in taken.iter().zip(&missing) {
+            match self.owners.get_mut(slot) {
+                Some(owner) => self.slot_of[std::mem::replace(owner, j)] = None,
+                None => self.owners.push(j),
+            }
+            self.slot_of[j] = Some(slot);
+        }
+        self.compute(&missing, &taken, run).map(|()| true)
     }
 
-    fn compute(&self, batch: &[usize], run: &Run) -> Result<Vec<Vec<f64>>> {
+    /// Writes each instance's column into its slot.
+    fn compute(&mut self, missing: &[usize], slots: &[usize], run: &Run) -> Result<()> {
         let Design { instances, gamma, .. } = self.design;
-        let anchors = instances.anchors(batch)?;
-        let mut buffer = instances.buffer(&anchors);
-        let mut columns: Vec<Vec<f64>> =
-            batch.iter().map(|_| Vec::with_capacity(instances.count())).collect();
-        for rows in blocks(instances.count(), TILE) {
-            run.check()?;
-            let mut tile = instances.compare(&mut buffer, rows, &anchors, 0..batch.len());
-            Kernel { kind: instances.kind, gamma: *gamma }.finish(tile.as_mut());
-            for (column, part) in columns.iter_mut().zip(tile.as_ref().col_iter()) {
-                column.extend_from_slice(slice(part));
-            }
-        }
-        Ok(columns)
+        let (anchors, size) = (instances.anchors(missing)?, self.slot_of.len());
+        let all = MatMut::from_column_major_slice_mut(
+            &mut self.values[..size * self.owners.len()],
+            size,
+            self.owners.len(),
+        );
+        let mut rest = Some(all);
+        let strips = blocks(if missing.is_empty() { 0 } else { size }, TILE)
+            .map(|rows| (take_rows(&mut rest, rows.len()), rows));
+        run.for_each_with(
+            strips,
+            || instances.buffer(&anchors),
+            |buffer, (mut out, rows)| {
+                for cols in blocks(missing.len(), TILE) {
+                    run.check()?;
+                    let mut tile = instances.compare(buffer, rows.clone(), &anchors, cols.clone());
+                    Kernel { kind: instances.kind, gamma: *gamma }.finish(tile.as_mut());
+                    for (&slot, column) in slots[cols].iter().zip(tile.col_iter_mut()) {
+                        slice_mut(out.as_mut().col_mut(slot)).copy_from_slice(slice_mut(column));
+                    }
+                }
+                Ok(())
+            },
+        )
     }
 }
 

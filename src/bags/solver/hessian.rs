@@ -2,60 +2,60 @@
 
 use faer::{Accum, Mat};
 
-use super::active_set::Variable;
-use super::loss::Fit;
+use super::face::Variable;
+use super::fit::Fit;
 use super::problem::Problem;
 use super::sparsity::Sparsity;
-use crate::data::dense::{multiply, multiply_lower, zeros};
+use crate::bags::design::Design;
+use crate::bags::instances::{TILE, take_rows};
+use crate::data::dense::{multiply_lower, product, slice_mut, zeros};
+use crate::data::kernel::Kernel;
 use crate::data::simd::{dot, vectorized};
-use crate::run::{Result, Run, memory};
+use crate::run::{Result, Run, blocks, memory};
 
 /// The lower triangle, with the intercepts eliminated.
 pub(super) fn face_hessian(
-    problem: &mut Problem,
+    problem: &Problem,
     fit: &Fit,
     face: &[Variable],
     run: &Run,
 ) -> Result<Mat<f64>> {
-    let (size, purpose) = (face.len(), "the Newton step");
-    memory::ensure::<f64>(&[3, size, size + problem.matrix().nrows()], purpose)?;
-    let mut hessian = zeros(size, size, purpose)?;
-    let of_column = |column| (0..size).filter(|&slot| face[slot].column == column).collect();
-    let slots: Vec<Vec<usize>> = (0..problem.loss.columns()).map(of_column).collect();
-    let features: Vec<Mat<f64>> = slots
-        .iter()
-        .enumerate()
-        .map(|(column, slots)| {
-            signed_features(problem, fit, column, slots.iter().map(|&slot| face[slot]))
-        })
+    let (size, columns) = (face.len(), problem.loss.columns());
+    memory::ensure::<f64>(&[2, size, size + problem.matrix().nrows()], "the Newton step")?;
+    if columns == 1 {
+        // Centring the features has eliminated the only intercept.
+        return own_block(problem, fit, 0, face, run);
+    }
+    let slots: Vec<Vec<usize>> = (0..columns)
+        .map(|column| (0..size).filter(|&slot| face[slot].column == column).collect())
         .collect();
-    let mut coupling = Mat::zeros(slots.len(), size);
-    for (first, second) in
-        (0..slots.len()).flat_map(|first| (0..slots.len()).map(move |second| (first, second)))
-    {
-        let curvature = fit.curvature(first, second);
-        for (place, &slot) in slots[first].iter().enumerate() {
-            coupling[(second, slot)] = dot(features[first].col_as_slice(place), &curvature);
-        }
-        if second > first {
-            continue;
-        }
-        let (left, right) =
-            (features[first].transpose(), scaled_rows(&features[second], &curvature));
-        if slots.len() == 1 {
-            multiply_lower(hessian.as_mut(), Accum::Replace, left, right.as_ref(), 1.0, run)?;
-            continue;
-        }
-        let mut block = Mat::zeros(left.nrows(), right.ncols());
-        multiply(block.as_mut(), Accum::Replace, left, right.as_ref(), 1.0, run)?;
-        for (j, &b) in slots[second].iter().enumerate() {
-            for (&a, &entry) in slots[first].iter().zip(block.col_as_slice(j)) {
-                hessian[(a.max(b), a.min(b))] = entry;
+    let (mut hessian, mut coupling) = (Mat::zeros(size, size), Mat::zeros(columns, size));
+    let (mut earlier, ones) = (Vec::<Mat<f64>>::new(), vec![1.0; problem.matrix().nrows()]);
+    for first in 0..columns {
+        let variables: Vec<Variable> = slots[first].iter().map(|&slot| face[slot]).collect();
+        let own = features(problem, fit, first, &variables, &ones);
+        for second in 0..columns {
+            let curvature = fit.curvature(first, second);
+            for (place, &slot) in slots[first].iter().enumerate() {
+                coupling[(second, slot)] = dot(own.col_as_slice(place), &curvature);
+            }
+            let block = match earlier.get(second) {
+                Some(other) => {
+                    product(own.transpose(), scaled_rows(other, &curvature).as_ref(), run)?
+                }
+                None if second == first => own_block(problem, fit, first, &variables, run)?,
+                None => continue,
+            };
+            for (j, &b) in slots[second].iter().enumerate() {
+                let entries = slots[first].iter().zip(block.col_as_slice(j));
+                entries
+                    .skip(if second == first { j } else { 0 })
+                    .for_each(|(&a, &entry)| hessian[(a.max(b), a.min(b))] = entry);
             }
         }
+        earlier.push(own);
     }
-    // With one column, centring the features has already done this.
-    if fit.has_intercept() && slots.len() > 1 {
+    if fit.has_intercept() {
         (0..size).for_each(|slot| fit.whiten_intercepts(coupling.col_as_slice_mut(slot)));
         multiply_lower(
             hessian.as_mut(),
@@ -66,49 +66,93 @@ pub(super) fn face_hessian(
             run,
         )?;
     }
-    if let Sparsity::Exclusive(mu) = problem.sparsity {
-        for slots in &slots {
-            let instances: Vec<usize> = slots.iter().map(|&slot| face[slot].instance).collect();
-            let kernel =
-                (problem.ridge > 0.0).then(|| problem.gram.among(&instances, run)).transpose()?;
-            for (j, &b) in slots.iter().enumerate() {
-                let (out, own) = (hessian.col_as_slice_mut(b), face[b]);
-                for (i, &a) in slots.iter().enumerate().skip(j) {
-                    let smooth = kernel
-                        .as_ref()
-                        .map_or(0.0, |kernel| kernel[(i, j)] * own.sign * face[a].sign);
-                    out[a] += 2.0
-                        * (problem.ridge * smooth
-                            + if face[a].block == own.block { mu } else { 0.0 });
-                }
-            }
-        }
-    }
     Ok(hessian)
 }
 
-/// The variables' signed columns of B, less what an intercept absorbs, which keeps their digits.
-fn signed_features(
+/// The lower triangle among the variables of one column.
+fn own_block(
     problem: &Problem,
     fit: &Fit,
     column: usize,
-    variables: impl ExactSizeIterator<Item = Variable>,
+    variables: &[Variable],
+    run: &Run,
+) -> Result<Mat<f64>> {
+    let mut block = zeros(variables.len(), variables.len(), "the Newton step")?;
+    if let Sparsity::Exclusive(mu) = problem.sparsity {
+        if problem.ridge > 0.0 {
+            write_kernel(&mut block, problem.design, variables, 2.0 * problem.ridge, run)?;
+        }
+        let mut order: Vec<usize> = (0..variables.len()).collect();
+        order.sort_by_key(|&slot| variables[slot].block);
+        for mates in order.chunk_by(|&a, &b| variables[a].block == variables[b].block) {
+            for (place, &j) in mates.iter().enumerate() {
+                mates[place..].iter().for_each(|&i| block[(i, j)] += 2.0 * mu);
+            }
+        }
+    }
+    let roots: Vec<f64> = fit.curvature(column, column).into_iter().map(f64::sqrt).collect();
+    let features = features(problem, fit, column, variables, &roots);
+    multiply_lower(block.as_mut(), Accum::Add, features.transpose(), features.as_ref(), 1.0, run)?;
+    Ok(block)
+}
+
+/// Writes the lower triangle of `factor` · K among the variables, with their signs.
+fn write_kernel(
+    out: &mut Mat<f64>,
+    design: &Design,
+    variables: &[Variable],
+    factor: f64,
+    run: &Run,
+) -> Result<()> {
+    let (instances, size) = (design.instances, variables.len());
+    let chosen: Vec<usize> = variables.iter().map(|variable| variable.instance).collect();
+    let signs: Vec<f64> = variables.iter().map(|variable| variable.sign).collect();
+    let (anchors, mut rest) = (instances.anchors(&chosen)?, Some(out.as_mut().transpose_mut()));
+    let strips =
+        blocks(size, TILE / 2).map(|cols| (take_rows(&mut rest, cols.len()).transpose_mut(), cols));
+    run.for_each(strips, |(strip, cols)| {
+        let mut tile = strip.get_mut(cols.start.., ..);
+        let rows = anchors.values.get(.., cols.start..);
+        instances.compare_values(
+            tile.as_mut(),
+            (rows, &|i| chosen[cols.start + i]),
+            &anchors,
+            cols.clone(),
+        );
+        Kernel { kind: instances.kind, gamma: design.gamma }.finish(tile.as_mut());
+        for (column, own) in tile.col_iter_mut().zip(&signs[cols.clone()]) {
+            let entries = slice_mut(column).iter_mut().zip(&signs[cols.start..]);
+            entries.for_each(|(entry, sign)| *entry *= factor * own * sign);
+        }
+        Ok(())
+    })
+}
+
+/// The variables' signed columns of B, less what an intercept absorbs, times a factor for each bag.
+fn features(
+    problem: &Problem,
+    fit: &Fit,
+    column: usize,
+    variables: &[Variable],
+    factors: &[f64],
 ) -> Mat<f64> {
     let (pooled, curvature) = (problem.matrix(), fit.curvature(column, column));
     let total = curvature.iter().sum::<f64>() + f64::MIN_POSITIVE;
     let mut features = Mat::zeros(pooled.nrows(), variables.len());
-    for (slot, variable) in variables.enumerate() {
-        let (own, out) = (pooled.col_as_slice(variable.instance), features.col_as_slice_mut(slot));
+    for (slot, variable) in variables.iter().enumerate() {
+        let own = pooled.col_as_slice(variable.instance);
         let mean = if fit.has_intercept() { dot(own, &curvature) / total } else { 0.0 };
+        let entries = features.col_as_slice_mut(slot).iter_mut().zip(own).zip(factors);
+        let sign = variable.sign;
         vectorized(
             #[inline(always)]
-            || out.iter_mut().zip(own).for_each(|(out, own)| *out = variable.sign * (own - mean)),
+            || entries.for_each(|((out, own), factor)| *out = sign * factor * (own - mean)),
         );
     }
     features
 }
 
-fn scaled_rows(matrix: &Mat<f64>, factors: &[f64]) -> Mat<f64> {
+pub(super) fn scaled_rows(matrix: &Mat<f64>, factors: &[f64]) -> Mat<f64> {
     let mut scaled = matrix.clone();
     for column in 0..scaled.ncols() {
         scaled

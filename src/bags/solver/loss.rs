@@ -4,8 +4,9 @@
 
 use faer::{Mat, MatRef};
 
+use super::fit::Fit;
+use crate::bags::expansion::best_class;
 use crate::bags::labels::Targets;
-use crate::data::simd::dot;
 
 /// The intercepts are best when each class's θ sums to this share of all of |θ|.
 const BALANCED: f64 = 1e-13;
@@ -18,21 +19,6 @@ pub(super) struct Loss<'a> {
     bag_weights: &'a [f64],
     has_intercept: bool,
     pub lambda: f64,
-}
-
-/// The loss at some scores, with what its derivatives need. Matrices are bags × columns.
-pub(super) struct Fit {
-    pub value: f64,
-    /// θ, the negative gradient.
-    pub residuals: Mat<f64>,
-    /// Classes × bags.
-    probabilities: Mat<f64>,
-    /// The factor on each bag's diag(p) − ppᵀ in the Hessian.
-    factors: Vec<f64>,
-    /// The Cholesky factor of the Hessian in the intercepts, if there are any.
-    intercept_factor: Option<Mat<f64>>,
-    /// Whether θ is dual feasible.
-    pub is_balanced: bool,
 }
 
 impl<'a> Loss<'a> {
@@ -146,7 +132,7 @@ impl<'a> Loss<'a> {
 
 /// Turns scores into probabilities. Returns the loss, and the probability of a wrong label.
 fn softmax(scores: &mut [f64], label: usize) -> (f64, f64) {
-    let best = crate::bags::expansion::best_class(scores);
+    let best = best_class(scores);
     let (largest, behind) = (scores[best], scores[best] - scores[label]);
     let mut rest = 0.0;
     for (class, score) in scores.iter_mut().enumerate() {
@@ -157,97 +143,4 @@ fn softmax(scores: &mut [f64], label: usize) -> (f64, f64) {
     let share = 1.0 / (1.0 + rest);
     scores.iter_mut().for_each(|score| *score *= share);
     (behind + rest.ln_1p(), if best == label { rest * share } else { 1.0 - scores[label] })
-}
-
-impl Fit {
-    /// The second derivative of each bag's loss in its scores for two columns.
-    pub fn curvature(&self, first: usize, second: usize) -> Vec<f64> {
-        let hidden = self.probabilities.nrows() - self.residuals.ncols();
-        let (first, second) = (first + hidden, second + hidden);
-        let of_bag = |(bag, factor): (usize, &f64)| {
-            let p = self.probabilities.col_as_slice(bag);
-            let other = match first == second {
-                true if p[first] < 0.9 => 1.0 - p[first],
-                true => p[..first].iter().chain(&p[first + 1..]).sum(),
-                false => -p[second],
-            };
-            factor * p[first] * other
-        };
-        self.factors.iter().enumerate().map(of_bag).collect()
-    }
-
-    /// The Hessian times a change in the scores, with the intercepts following that change.
-    pub fn curve(&self, change: MatRef<f64>) -> Mat<f64> {
-        let mut shift = vec![0.0; change.ncols()];
-        let direct = self.curve_shifted(change, &shift);
-        if !self.has_intercept() {
-            return direct;
-        }
-        shift.iter_mut().zip(direct.col_iter()).for_each(|(shift, column)| *shift = -column.sum());
-        self.solve_intercepts(&mut shift);
-        self.curve_shifted(change, &shift)
-    }
-
-    fn curve_shifted(&self, change: MatRef<f64>, shift: &[f64]) -> Mat<f64> {
-        let (classes, columns) = (self.probabilities.nrows(), shift.len());
-        let (mut out, mut moved) = (Mat::zeros(change.nrows(), columns), vec![0.0; classes]);
-        for (bag, factor) in self.factors.iter().enumerate() {
-            let p = self.probabilities.col_as_slice(bag);
-            for column in 0..columns {
-                moved[classes - columns + column] = change[(bag, column)] + shift[column];
-            }
-            // Measuring from the likeliest class keeps the digits of 1 − p.
-            let base = moved[crate::bags::expansion::best_class(p)];
-            let mean: f64 = p.iter().zip(&moved).map(|(p, moved)| p * (moved - base)).sum();
-            for class in classes - columns..classes {
-                out[(bag, class + columns - classes)] =
-                    factor * p[class] * (moved[class] - base - mean);
-            }
-        }
-        out
-    }
-
-    pub fn has_intercept(&self) -> bool {
-        self.intercept_factor.is_some()
-    }
-
-    /// A shift of all intercepts changes nothing, so their Hessian needs a small ridge.
-    fn factor_intercepts(&self, size: f64) -> Mat<f64> {
-        let (classes, columns) = (self.probabilities.nrows(), self.residuals.ncols());
-        let mut hessian = Mat::<f64>::zeros(classes, classes);
-        for (bag, factor) in self.factors.iter().enumerate() {
-            let p = self.probabilities.col_as_slice(bag);
-            for class in 0..classes {
-                let (column, own) =
-                    (&mut hessian.col_as_slice_mut(class)[class + 1..], factor * p[class]);
-                column
-                    .iter_mut()
-                    .zip(&p[class + 1..])
-                    .for_each(|(entry, other)| *entry -= own * other);
-            }
-        }
-        for class in 0..classes {
-            let others = (0..classes)
-                .filter(|&other| other != class)
-                .map(|other| hessian[(other.max(class), other.min(class))]);
-            hessian[(class, class)] = 1e-10 * size + f64::MIN_POSITIVE - others.sum::<f64>();
-        }
-        let mut factor = hessian.get(classes - columns.., classes - columns..).to_owned();
-        crate::data::dense::cholesky(factor.as_mut());
-        factor
-    }
-
-    /// Divides by the Cholesky factor of the intercepts' Hessian.
-    pub fn whiten_intercepts(&self, values: &mut [f64]) {
-        self.intercept_factor.iter().for_each(|factor| super::bounded::forward(factor, values));
-    }
-
-    fn solve_intercepts(&self, values: &mut [f64]) {
-        self.whiten_intercepts(values);
-        let Some(factor) = &self.intercept_factor else { return };
-        for i in (0..values.len()).rev() {
-            let column = factor.col_as_slice(i);
-            values[i] = (values[i] - dot(&column[i + 1..], &values[i + 1..])) / column[i];
-        }
-    }
 }

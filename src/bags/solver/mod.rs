@@ -15,12 +15,18 @@
 
 mod active_set;
 mod bounded;
+mod face;
+mod factor;
 mod fista;
+mod fit;
 mod gram;
 mod hessian;
 mod loss;
+mod newton;
 mod problem;
+mod proximal;
 mod ridge;
+mod sparse;
 mod sparsity;
 
 use faer::Mat;
@@ -33,11 +39,12 @@ use super::{BagOptions, Penalty};
 use crate::data::dense::zeros;
 use crate::run::{Report, Result, Run, Solver};
 use loss::Loss;
-use problem::{Point, Problem, Stop};
+use newton::{Method, Stop};
+use problem::{Point, Problem};
 use sparsity::Sparsity;
 
 /// A cold start lowers λ by this factor at a time, which keeps Newton's steps short.
-const CONTINUATION: f64 = 0.01;
+const CONTINUATION: f64 = 1e-3;
 /// The gap at which the solves on the way down stop.
 const ROUGH_TOL: f64 = 0.1;
 
@@ -45,6 +52,8 @@ const ROUGH_TOL: f64 = 0.1;
 pub(super) struct Minimizer<'a> {
     problem: Problem<'a>,
     options: &'a BagOptions,
+    /// None for FISTA.
+    method: Option<Box<dyn Method>>,
     point: Point,
     lambda0: f64,
     /// The λ that `point` belongs to.
@@ -69,7 +78,12 @@ impl<'a> Minimizer<'a> {
         let loss = Loss::new(targets, bag_weights, options.fit_intercept);
         let problem = Problem::new(design, loss, sparsity, 1.0 - mu, run)?;
         let (point, lambda0) = (problem.origin()?, problem.lambda0(run)?);
-        Ok(Self { problem, options, point, lambda0, reached: lambda0 })
+        let method: Option<Box<dyn Method>> = match sparsity {
+            _ if options.solver == Solver::Fista => None,
+            Sparsity::None => Some(Box::new(ridge::Ridge)),
+            _ => Some(Box::new(sparse::Sparse::default())),
+        };
+        Ok(Self { problem, options, method, point, lambda0, reached: lambda0 })
     }
 
     /// The λ at which the data begin to outweigh the penalty.
@@ -93,15 +107,12 @@ impl<'a> Minimizer<'a> {
     }
 
     fn minimize(&mut self, lambda: f64, stop: Stop, run: &Run) -> Result<Report> {
-        let Self { problem, point, .. } = self;
+        let Self { problem, point, method, .. } = self;
         problem.loss.lambda = lambda;
         self.reached = lambda.min(self.lambda0);
-        match (self.options.solver, problem.sparsity) {
-            (Solver::Fista, _) | (_, Sparsity::Groups) => {
-                fista::minimize(problem, point, stop, run)
-            }
-            (Solver::Auto, Sparsity::None) => ridge::minimize(problem, point, stop, run),
-            (Solver::Auto, _) => active_set::minimize(problem, point, stop, run),
+        match method {
+            Some(method) => newton::minimize(method.as_mut(), problem, point, stop, run),
+            None => fista::minimize(problem, point, stop, run),
         }
     }
 

@@ -4,21 +4,17 @@ use std::ops::Range;
 
 use faer::{Mat, MatRef};
 
+use super::fit::Fit;
 use super::gram::{Gram, combine};
-use super::loss::{Fit, Loss};
+use super::loss::Loss;
 use super::sparsity::Sparsity;
 use crate::bags::design::Design;
-use crate::bags::stage::Stage;
 use crate::data::dense::{product, zeros};
 use crate::data::simd::{add_scaled, dot};
-use crate::run::{Report, Result, Run, memory};
+use crate::run::{Result, Run, memory};
 
 /// A correlation with the labels this small, beside the kernel's own values, is rounding noise.
 const NO_SIGNAL: f64 = 1e-13;
-/// A step must win this share of what the slope at its start promises.
-const SUFFICIENT_DECREASE: f64 = 1e-4;
-/// Near the optimum, rounding hides a step's gain although the step still shrinks the gap.
-const ROUNDING_SLACK: f64 = 1e-13;
 
 pub(super) struct Problem<'a> {
     pub design: &'a Design<'a>,
@@ -28,7 +24,7 @@ pub(super) struct Problem<'a> {
     pub ridge: f64,
     /// G, if the unknowns are β.
     bag_kernel: Option<Mat<f64>>,
-    pub gram: Gram<'a>,
+    gram: Gram<'a>,
 }
 
 /// Weights, or a change in them, with the products that are linear in them.
@@ -41,28 +37,6 @@ pub(super) struct Point {
     /// Kα; it has no rows if ρ is 0.
     pub smoothed: Mat<f64>,
     pub intercepts: Vec<f64>,
-}
-
-/// When a solve ends, and where it reports.
-#[derive(Clone, Copy)]
-pub(super) struct Stop {
-    pub tol: f64,
-    pub max_iter: usize,
-    pub stage: Stage,
-}
-
-impl Stop {
-    /// The report, and whether it is the last.
-    pub fn judge(
-        self,
-        (primal, dual): (f64, f64),
-        iteration: usize,
-        run: &Run,
-    ) -> Result<(Report, bool)> {
-        let report = Report::from_bounds(primal, dual, iteration, self.tol);
-        self.stage.report(report.gap.ln() / self.tol.ln(), run)?;
-        Ok((report, report.converged || iteration >= self.max_iter))
-    }
 }
 
 impl<'a> Problem<'a> {
@@ -212,35 +186,6 @@ impl<'a> Problem<'a> {
             _ => self.dual_norms(&pull).fold(0.0, f64::max),
         };
         Ok(if lambda0 > 1e-100 { lambda0 } else { 1.0 })
-    }
-
-    /// Moves along `change` as far as pays, up to its whole length. None if no length does.
-    ///
-    /// `slope` is the objective's derivative along it, and `value` the objective at the start.
-    pub fn descend(
-        &self,
-        point: &mut Point,
-        change: &Point,
-        value: f64,
-        slope: f64,
-    ) -> Option<Fit> {
-        let mut length = 1.0;
-        while slope < 0.0 && length > 1e-12 {
-            let mut trial = point.clone();
-            add_multiple(&mut trial.weights, length, &change.weights);
-            add_multiple(&mut trial.scores, length, &change.scores);
-            add_multiple(&mut trial.smoothed, length, &change.smoothed);
-            let fit = self.fit(&mut trial);
-            let rise = self.objective(&trial, &fit) - value;
-            if rise <= SUFFICIENT_DECREASE * length * slope + ROUNDING_SLACK * value {
-                *point = trial;
-                return Some(fit);
-            }
-            // The least of the parabola through what is known.
-            let share = -0.5 * length * slope / (rise - length * slope);
-            length *= if share > 0.1 { share.min(0.5) } else { 0.1 };
-        }
-        None
     }
 }
 

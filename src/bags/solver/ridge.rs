@@ -5,31 +5,26 @@
 
 use faer::Mat;
 
-use super::loss::Fit;
-use super::problem::{Point, Problem, Stop, add_multiple, inner};
-use crate::run::{Report, Result, Run};
+use super::fit::Fit;
+use super::newton::{Method, Step};
+use super::problem::{Point, Problem, add_multiple, inner};
+use crate::run::{Result, Run};
 
-pub(super) fn minimize(
-    problem: &Problem,
-    point: &mut Point,
-    stop: Stop,
-    run: &Run,
-) -> Result<Report> {
-    let (mut fit, mut iteration) = (problem.fit(point), 0);
-    loop {
-        let pull = problem.pull(point, &fit, run)?;
-        let (primal, dual) = problem.bounds(point, &fit, &pull);
-        let (report, is_last) = stop.judge((primal, dual), iteration, run)?;
-        if is_last {
-            return Ok(report);
-        }
+pub(super) struct Ridge;
+
+impl Method for Ridge {
+    fn step(
+        &mut self,
+        problem: &mut Problem,
+        point: &Point,
+        fit: &Fit,
+        pull: &Mat<f64>,
+        gap: f64,
+        run: &Run,
+    ) -> Result<Step> {
         // The gap is the residual's squared length, so this converges faster than linearly.
-        let reduction = (0.1 * stop.tol / report.gap).max(0.1 * report.gap).min(0.01);
-        let change = newton_step(problem, point, &fit, &pull, reduction, run)?;
-        match problem.descend(point, &change, primal, -inner(&pull, &change.weights)) {
-            Some(next) => (fit, iteration) = (next, iteration + 1),
-            None => return Ok(report),
-        }
+        let change = newton_step(problem, point, fit, pull, 0.01 * gap.sqrt(), run)?;
+        Ok(Step { slope: -inner(pull, &change.weights), change })
     }
 }
 

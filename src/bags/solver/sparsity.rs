@@ -53,6 +53,44 @@ impl Sparsity {
             Self::Groups => _ = shrink_group(block, step),
         }
     }
+
+    /// The Jacobian of that prox, among the entries that it left non-zero in `block`.
+    pub fn jacobian(self, block: &[f64], step: f64) -> Jacobian {
+        let count = block.iter().filter(|&&value| value != 0.0).count() as f64;
+        let identity =
+            Jacobian { across: 1.0, along: 1.0, follows_signs: true, length: count.sqrt() };
+        match self {
+            Self::None | Self::Entries => identity,
+            Self::Exclusive(mu) => {
+                Jacobian { along: 1.0 / (1.0 + 2.0 * mu * step * count), ..identity }
+            }
+            Self::Groups => {
+                let length = self.value(block);
+                Jacobian {
+                    across: length / (length + step),
+                    follows_signs: false,
+                    length,
+                    ..identity
+                }
+            }
+        }
+    }
+}
+
+/// A matrix with the eigenvalue `along` on one axis, and `across` on all the others.
+pub(super) struct Jacobian {
+    pub across: f64,
+    pub along: f64,
+    /// Whether the axis is the block's signs, or else the block itself.
+    follows_signs: bool,
+    length: f64,
+}
+
+impl Jacobian {
+    /// The unit axis's entry for this value of the block.
+    pub fn axis(&self, value: f64) -> f64 {
+        (if self.follows_signs { value.signum() } else { value }) / self.length
+    }
 }
 
 fn total_size(block: &[f64]) -> f64 {

@@ -20,17 +20,26 @@ pub fn require_non_negative(samples: &Samples, name: &str) -> Result<()> {
 
 /// Fails unless a precomputed kernel of finite values is square and, but for rounding, symmetric.
 pub fn require_symmetric(kernel: Matrix, name: &str, run: &Run) -> Result<()> {
-    let (size, cols) = (kernel.rows(), kernel.cols());
+    let entry = |row, col| kernel.get(row, col);
+    require_symmetric_entries([kernel.rows(), kernel.cols()], &entry, name, run)
+}
+
+/// The same for a kernel that is not in one piece.
+pub fn require_symmetric_entries(
+    [size, cols]: [usize; 2],
+    entry: &(dyn Fn(usize, usize) -> f64 + Sync),
+    name: &str,
+    run: &Run,
+) -> Result<()> {
     if size != cols {
         let text = format!("{name} is {size} x {cols}, but a precomputed kernel must be square");
         return Err(Error::input(text));
     }
     // No entry of a kernel is larger than the largest on its diagonal.
-    let slack = SYMMETRY_SLACK * (0..size).map(|i| kernel.get(i, i).abs()).fold(0.0, f64::max);
+    let slack = SYMMETRY_SLACK * (0..size).map(|i| entry(i, i).abs()).fold(0.0, f64::max);
     run.for_each(blocks(size, 256), |rows| {
         for col in 0..rows.end {
-            let differs =
-                |&row: &usize| (kernel.get(row, col) - kernel.get(col, row)).abs() > slack;
+            let differs = |&row: &usize| (entry(row, col) - entry(col, row)).abs() > slack;
             if let Some(row) = (rows.start.max(col)..rows.end).find(differs) {
                 let text = format!(
                     "{name} is not symmetric, as a precomputed kernel must be: \

@@ -1,0 +1,76 @@
+//! Cholesky factors of the Newton systems, and solves with them.
+
+use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
+use faer::prelude::{Reborrow, ReborrowMut};
+use faer::{Accum, Mat, MatMut, Par};
+
+use crate::bags::instances::take_rows;
+use crate::data::dense::{cholesky, invert_lower, multiply_lower, symmetric_product};
+use crate::data::simd::{add_scaled, dot};
+use crate::run::{Error, Result, Run, blocks};
+
+/// The share of its diagonal that is first added to a matrix, which copies can make singular.
+const DAMPING: f64 = 1e-12;
+/// Columns factored at a time. The rest of the work is shared among the threads.
+const PANEL: usize = 192;
+
+/// The factor of a positive semi-definite matrix, with as little damping as it takes.
+///
+/// `build` makes its lower triangle. It is seldom called twice, so no copy is kept.
+pub(super) fn damped_cholesky(build: impl Fn() -> Result<Mat<f64>>, run: &Run) -> Result<Mat<f64>> {
+    for attempt in 0..8 {
+        let (damping, mut factor) = (DAMPING * 100f64.powi(attempt), build()?);
+        let largest = factor.diagonal().column_vector().norm_max();
+        // Rounding can leave a zero on the diagonal just below 0.
+        let least = if attempt == 0 { 0.0 } else { 1e-6 * largest };
+        (0..factor.nrows())
+            .for_each(|i| factor[(i, i)] += damping * factor[(i, i)].max(least) + 1e-200);
+        if blocked_cholesky(factor.as_mut(), run)? {
+            return Ok(factor);
+        }
+    }
+    Err(Error::input("the kernel is not positive semi-definite"))
+}
+
+fn blocked_cholesky(mut matrix: MatMut<f64>, run: &Run) -> Result<bool> {
+    while matrix.nrows() > 2 * PANEL {
+        let (mut corner, _, mut panel, mut rest) = matrix.split_at_mut(PANEL, PANEL);
+        if !cholesky(corner.rb_mut()) {
+            return Ok(false);
+        }
+        let (height, mut unsolved) = (panel.nrows(), Some(panel.rb_mut()));
+        let strips = blocks(height, PANEL).map(|rows| take_rows(&mut unsolved, rows.len()));
+        run.for_each(strips, |strip| {
+            solve_lower_triangular_in_place(corner.rb(), strip.transpose_mut(), Par::Seq);
+            Ok(())
+        })?;
+        multiply_lower(rest.rb_mut(), Accum::Add, panel.rb(), panel.rb().transpose(), -1.0, run)?;
+        matrix = rest;
+    }
+    Ok(cholesky(matrix))
+}
+
+/// (LLᵀ)⁻¹.
+pub(super) fn inverse(factor: &Mat<f64>, run: &Run) -> Result<Mat<f64>> {
+    let half = invert_lower(factor.as_ref());
+    symmetric_product(half.transpose(), half.as_ref(), run)
+}
+
+/// Replaces `values` by L⁻¹ · values.
+pub(super) fn forward(factor: &Mat<f64>, values: &mut [f64]) {
+    for i in 0..values.len() {
+        let column = factor.col_as_slice(i);
+        values[i] /= column[i];
+        let (done, rest) = values.split_at_mut(i + 1);
+        add_scaled(rest, -done[i], &column[i + 1..]);
+    }
+}
+
+/// Replaces `values` by (LLᵀ)⁻¹ · values.
+pub(super) fn solve(factor: &Mat<f64>, values: &mut [f64]) {
+    forward(factor, values);
+    for i in (0..values.len()).rev() {
+        let column = factor.col_as_slice(i);
+        values[i] = (values[i] - dot(&column[i + 1..], &values[i + 1..])) / column[i];
+    }
+}

@@ -1,0 +1,145 @@
+//! The loss at some scores, and its derivatives.
+
+use faer::{Mat, MatRef};
+
+use super::factor;
+use crate::bags::expansion::best_class;
+
+/// The loss at some scores, with what its derivatives need. Matrices are bags × columns.
+pub(super) struct Fit {
+    pub value: f64,
+    /// θ, the negative gradient.
+    pub residuals: Mat<f64>,
+    /// Classes × bags.
+    pub probabilities: Mat<f64>,
+    /// The factor on each bag's diag(p) − ppᵀ in the Hessian.
+    pub factors: Vec<f64>,
+    /// The Cholesky factor of the Hessian in the intercepts, if there are any.
+    pub intercept_factor: Option<Mat<f64>>,
+    /// Whether θ is dual feasible.
+    pub is_balanced: bool,
+}
+
+/// A term weight · uuᵀ of a bag's Hessian: one class against the mean of the likelier ones.
+pub(super) struct Contrast {
+    pub bag: usize,
+    pub weight: f64,
+    /// The entries of u, each with its column.
+    pub shares: Vec<(usize, f64)>,
+}
+
+impl Fit {
+    /// The second derivative of each bag's loss in its scores for two columns.
+    pub fn curvature(&self, first: usize, second: usize) -> Vec<f64> {
+        let hidden = self.probabilities.nrows() - self.residuals.ncols();
+        let (first, second) = (first + hidden, second + hidden);
+        let of_bag = |(bag, factor): (usize, &f64)| {
+            let p = self.probabilities.col_as_slice(bag);
+            let other = match first == second {
+                true if p[first] < 0.9 => 1.0 - p[first],
+                true => p[..first].iter().chain(&p[first + 1..]).sum(),
+                false => -p[second],
+            };
+            factor * p[first] * other
+        };
+        self.factors.iter().enumerate().map(of_bag).collect()
+    }
+
+    /// The whole Hessian, as a sum of terms of rank one.
+    pub fn contrasts(&self) -> Vec<Contrast> {
+        let classes = self.probabilities.nrows();
+        let (hidden, mut contrasts) = (classes - self.residuals.ncols(), Vec::new());
+        let mut order: Vec<usize> = (0..classes).collect();
+        for (bag, factor) in self.factors.iter().enumerate() {
+            let p = self.probabilities.col_as_slice(bag);
+            order.sort_by(|&a, &b| p[b].total_cmp(&p[a]));
+            let mut likelier = p[order[0]];
+            for (rank, &class) in order.iter().enumerate().skip(1) {
+                let shares = order[..rank]
+                    .iter()
+                    .map(|&other| (other, -p[other] / likelier))
+                    .chain([(class, 1.0)]);
+                let shares = shares
+                    .filter_map(|(own, share)| Some((own.checked_sub(hidden)?, share)))
+                    .collect();
+                contrasts.push(Contrast {
+                    bag,
+                    weight: factor * p[class] * likelier / (likelier + p[class]),
+                    shares,
+                });
+                likelier += p[class];
+            }
+        }
+        contrasts
+    }
+
+    /// The Hessian times a change in the scores, with the intercepts following that change.
+    pub fn curve(&self, change: MatRef<f64>) -> Mat<f64> {
+        let mut shift = vec![0.0; change.ncols()];
+        let direct = self.curve_shifted(change, &shift);
+        if !self.has_intercept() {
+            return direct;
+        }
+        shift.iter_mut().zip(direct.col_iter()).for_each(|(shift, column)| *shift = -column.sum());
+        self.solve_intercepts(&mut shift);
+        self.curve_shifted(change, &shift)
+    }
+
+    fn curve_shifted(&self, change: MatRef<f64>, shift: &[f64]) -> Mat<f64> {
+        let (classes, columns) = (self.probabilities.nrows(), shift.len());
+        let (mut out, mut moved) = (Mat::zeros(change.nrows(), columns), vec![0.0; classes]);
+        for (bag, factor) in self.factors.iter().enumerate() {
+            let p = self.probabilities.col_as_slice(bag);
+            for column in 0..columns {
+                moved[classes - columns + column] = change[(bag, column)] + shift[column];
+            }
+            // Measuring from the likeliest class keeps the digits of 1 − p.
+            let base = moved[best_class(p)];
+            let mean: f64 = p.iter().zip(&moved).map(|(p, moved)| p * (moved - base)).sum();
+            for class in classes - columns..classes {
+                out[(bag, class + columns - classes)] =
+                    factor * p[class] * (moved[class] - base - mean);
+            }
+        }
+        out
+    }
+
+    pub fn has_intercept(&self) -> bool {
+        self.intercept_factor.is_some()
+    }
+
+    /// A shift of all intercepts changes nothing, so their Hessian needs a small ridge.
+    pub fn factor_intercepts(&self, size: f64) -> Mat<f64> {
+        let (classes, columns) = (self.probabilities.nrows(), self.residuals.ncols());
+        let mut hessian = Mat::<f64>::zeros(classes, classes);
+        for (bag, factor) in self.factors.iter().enumerate() {
+            let p = self.probabilities.col_as_slice(bag);
+            for class in 0..classes {
+                let (column, own) =
+                    (&mut hessian.col_as_slice_mut(class)[class + 1..], factor * p[class]);
+                column
+                    .iter_mut()
+                    .zip(&p[class + 1..])
+                    .for_each(|(entry, other)| *entry -= own * other);
+            }
+        }
+        for class in 0..classes {
+            let others = (0..classes)
+                .filter(|&other| other != class)
+                .map(|other| hessian[(other.max(class), other.min(class))]);
+            hessian[(class, class)] = 1e-10 * size + f64::MIN_POSITIVE - others.sum::<f64>();
+        }
+        let mut factor = hessian.get(classes - columns.., classes - columns..).to_owned();
+        crate::data::dense::cholesky(factor.as_mut());
+        factor
+    }
+
+    /// Divides by the Cholesky factor of the intercepts' Hessian.
+    pub fn whiten_intercepts(&self, values: &mut [f64]) {
+        self.intercept_factor.iter().for_each(|own| factor::forward(own, values));
+    }
+
+    pub fn solve_intercepts(&self, values: &mut [f64]) {
+        self.intercept_factor.iter().for_each(|own| factor::solve(own, values));
+    }
+}

@@ -1,0 +1,108 @@
+//! The model's bytes.
+
+use repsel::bags::{BagOptions, Classifier, Labels, Output, TuneOptions};
+use repsel::data::kernel::KernelKind;
+use repsel::run::{ErrorKind, Run};
+
+use crate::data::Data;
+use crate::largest_difference;
+
+/// Format 1, from `tuned_model`. It is never written again: every later version must load it.
+const FIXTURE: &[u8] = include_bytes!("model-v1.bin");
+
+fn tuned_model() -> Classifier {
+    let data = Data::new(12, 3, 4, 3, 3.0, 0);
+    let labels = data.classes.iter().map(|&class| ["wren", "owl", "grèbe"][class].into());
+    let mut options = TuneOptions::default();
+    options.base.pca = Some(0.9);
+    Classifier::tune(&data.bags(), &Labels::Texts(labels.collect()), &options, &Run::new()).unwrap()
+}
+
+fn probe() -> Data {
+    let values = vec![3.5, 0.5, 0.25, 0.5, 0.5, 0.75, 0.5, 0.0, 0.5, 1.5, 2.0, 1.0];
+    Data { values, dim: 4, ids: vec![0, 0, 1], classes: vec![0, 0] }
+}
+
+#[test]
+fn the_committed_model_loads_and_predicts_the_same() {
+    let model = Classifier::from_bytes(FIXTURE).unwrap();
+    assert_eq!(model.classes(), &Labels::Texts(["grèbe", "owl", "wren"].map(String::from).into()));
+    let expected = [
+        0.005970813912458705,
+        0.0015096826071923292,
+        0.9925195034803489,
+        0.9692617932345834,
+        0.011771508015645337,
+        0.018966698749771173,
+    ];
+    assert!(largest_difference(&probe().probabilities(&model), &expected) < 1e-12);
+}
+
+#[test]
+fn a_loaded_model_equals_the_saved_one() {
+    let data = Data::easy(1);
+    let chi2 = data.fit(&BagOptions { kernel: KernelKind::Chi2, ..BagOptions::default() });
+    for model in [tuned_model(), chi2] {
+        assert_eq!(Classifier::from_bytes(&model.to_bytes().unwrap()).unwrap(), model);
+    }
+}
+
+fn refusal(bytes: &[u8]) -> String {
+    let error = Classifier::from_bytes(bytes).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::InvalidModel);
+    error.to_string()
+}
+
+#[test]
+fn every_truncation_and_every_changed_byte_is_refused() {
+    for at in 0..FIXTURE.len() {
+        assert!(refusal(&FIXTURE[..at]).contains("truncated"));
+        let mut changed = FIXTURE.to_vec();
+        changed[at] ^= 0x10;
+        let expected = match at {
+            0..8 => "not a repsel bag model",
+            8..12 => "newer",
+            12..20 => "the model is",
+            _ => "damaged",
+        };
+        assert!(refusal(&changed).contains(expected));
+    }
+    assert!(refusal(&[FIXTURE, &[0]].concat()).contains("damaged"));
+}
+
+/// The length and the checksum are mended after each change, so that the parser sees it.
+#[test]
+fn any_bytes_give_an_error_or_a_model_that_can_be_used() {
+    let (mut rng, run, probe) = (fastrand::Rng::with_seed(0), Run::new(), probe());
+    let plain = Data::easy(2).fit(&BagOptions::default()).to_bytes().unwrap();
+    let (count, mut loaded) = (20 * crate::problem_count(), 0);
+    for _ in 0..count {
+        let source = if rng.bool() { FIXTURE } else { &plain };
+        let mut bytes = source[..source.len() - 4].to_vec();
+        for _ in 0..rng.usize(1..4) {
+            let reach = if rng.bool() { 200 } else { usize::MAX };
+            let at = rng.usize(20..reach.min(bytes.len() - 8));
+            let word = 20 + (at - 20) / 8 * 8;
+            let value =
+                rng.choice([0, 1, 2, 3, 1 << 32, 1 << 61, u64::MAX, f64::MAX.to_bits()]).unwrap();
+            match rng.usize(..8) {
+                0 => _ = bytes.drain(word..word + 8),
+                1..4 => bytes[at] = rng.u8(..),
+                _ => bytes[word..word + 8].copy_from_slice(&value.to_le_bytes()),
+            }
+        }
+        let length = bytes.len() as u64 + 4;
+        bytes[12..20].copy_from_slice(&length.to_le_bytes());
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        match Classifier::from_bytes(&bytes) {
+            Err(error) => assert_eq!(error.kind(), ErrorKind::InvalidModel),
+            Ok(model) => {
+                assert!(model.weights().len() <= 3 * model.selected().len());
+                assert_eq!(model.to_bytes().unwrap().len(), bytes.len());
+                loaded +=
+                    u64::from(model.evaluate(&probe.bags(), Output::InstanceScores, &run).is_ok());
+            }
+        }
+    }
+    assert!(loaded > count / 10 && loaded < count);
+}
