@@ -87,13 +87,8 @@ fn iterate(
         }
         if (step >= FIRST_CHECK && size <= due) || step == most {
             // The least-squares half is the closer to dual feasibility.
-            let check = Check::new(
-                explicit,
-                &splitting.strands,
-                splitting.smooth_rows.as_ref(),
-                goal,
-                run,
-            )?;
+            let check =
+                Check::new(explicit, &splitting.strands, splitting.fit.rows.as_ref(), goal, run)?;
             if check.gap() <= goal || step == most {
                 return Ok((step, check, halfway));
             }

@@ -5,6 +5,7 @@ mod anderson;
 mod check;
 mod explicit;
 pub(super) mod fista;
+mod least_squares;
 mod outside;
 mod splitting;
 mod stiffness;

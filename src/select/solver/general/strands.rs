@@ -115,9 +115,10 @@ impl Strands {
     }
 }
 
-/// Adds a spring between two rows, the lower first, to the lower triangle of a matrix.
+/// Adds a spring between two rows to a symmetric matrix.
 pub(super) fn couple(matrix: &mut Mat<f64>, [low, high]: [usize; 2], stiffness: f64) {
     matrix[(low, low)] += stiffness;
     matrix[(high, high)] += stiffness;
     matrix[(high, low)] -= stiffness;
+    matrix[(low, high)] -= stiffness;
 }
