@@ -65,12 +65,19 @@ impl Real for f32 {
 /// A matrix of zeros, if it fits in memory.
 pub fn zeros<T: Real>(rows: usize, cols: usize, purpose: &str) -> Result<Mat<T>> {
     memory::ensure::<T>(&[rows, cols], purpose)?;
-    Ok(Mat::zeros(rows, cols))
+    Ok(blank(rows, cols))
+}
+
+fn blank<T: Real>(rows: usize, cols: usize) -> Mat<T> {
+    let mut matrix = Mat::with_capacity(rows, cols);
+    memory::prefer_large_pages(matrix.as_ptr(), rows * cols);
+    matrix.resize_with(rows, cols, |_, _| T::default());
+    matrix
 }
 
 /// A copy of a matrix with contiguous columns, in another precision.
 pub fn convert<T: Real, U: Real>(matrix: MatRef<U>) -> Mat<T> {
-    let mut out = Mat::zeros(matrix.nrows(), matrix.ncols());
+    let mut out = blank(matrix.nrows(), matrix.ncols());
     for (out, column) in out.col_iter_mut().zip(matrix.col_iter()) {
         let pairs = slice_mut(out).iter_mut().zip(slice(column));
         vectorized(
@@ -83,7 +90,7 @@ pub fn convert<T: Real, U: Real>(matrix: MatRef<U>) -> Mat<T> {
 
 /// A copy of these columns.
 pub fn columns<T: Real>(matrix: MatRef<T>, chosen: &[usize]) -> Mat<T> {
-    let mut out = Mat::zeros(matrix.nrows(), chosen.len());
+    let mut out = blank(matrix.nrows(), chosen.len());
     for (out, &column) in out.col_iter_mut().zip(chosen) {
         slice_mut(out).copy_from_slice(slice(matrix.col(column)));
     }
@@ -174,7 +181,7 @@ pub fn symmetric_product<T: Real>(a: MatRef<T>, b: MatRef<T>, run: &Run) -> Resu
 
 /// The lower triangle of `lower`, times `b`, on this thread.
 pub fn lower_product<T: Real>(lower: MatRef<T>, b: MatRef<T>) -> Mat<T> {
-    let mut out = Mat::zeros(lower.nrows(), b.ncols());
+    let mut out = blank(lower.nrows(), b.ncols());
     let (triangle, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
     let one = T::narrow(1.0);
     triangular::matmul(out.as_mut(), full, Accum::Replace, lower, triangle, b, full, one, Par::Seq);

@@ -10,6 +10,9 @@ use crate::select::coverage::projection::originals;
 use crate::select::roles::Roles;
 use crate::select::{Method, SelectOptions};
 
+/// A row that pulls this share of λ1 is likely to be needed soon, so it joins a working set.
+pub(super) const NEAR: f64 = 0.99;
+
 /// Everything but the penalties. Samples are the members of the [`Roles`].
 pub(in crate::select) struct Problem<'a> {
     pub features: Features<'a>,

@@ -2,7 +2,7 @@
 
 use faer::{Accum, Mat};
 
-use crate::data::dense::{mirror_lower, multiply_lower};
+use crate::data::dense::{mirror_lower, multiply_lower, zeros};
 use crate::run::{Result, Run, memory};
 
 /// Each stripe has its own sums, so their number bounds both the threads and the memory.
@@ -10,6 +10,7 @@ const MAX_STRIPES: usize = 8;
 const STRIPE_ENTRIES: usize = 1 << 22;
 /// Multiply-adds that make a stripe worth its sums and its thread.
 const STRIPE_WORK: usize = 1 << 22;
+const PURPOSE: &str = "the products of the features";
 
 /// For each of the `N` matrices B that `load` makes of a block, Σ B Bᵀ over the blocks. Each B has
 /// `size` rows, and `columns` is about how many columns there are in all. A sum of nothing is empty.
@@ -23,7 +24,7 @@ pub(super) fn scatter<Block: Send, const N: usize>(
     let entries = size * size;
     let worthwhile = (entries.saturating_mul(columns) / STRIPE_WORK).min(columns / (2 * size));
     let stripes = 1 << worthwhile.min(STRIPE_ENTRIES / entries).clamp(1, MAX_STRIPES).ilog2();
-    memory::ensure::<f64>(&[N * stripes + 4, size, size], "the products of the features")?;
+    memory::ensure::<f64>(&[N * stripes + 4, size, size], PURPOSE)?;
     let share = blocks.len().div_ceil(stripes);
     let mut parts = run.map(blocks.chunks_mut(share), |stripe| {
         let mut sums = [(); N].map(|()| Mat::new());
@@ -32,7 +33,9 @@ pub(super) fn scatter<Block: Send, const N: usize>(
             for (sum, part) in
                 sums.iter_mut().zip(load(block)?).filter(|(_, part)| part.ncols() > 0)
             {
-                sum.resize_with(size, size, |_, _| 0.0);
+                if sum.nrows() == 0 {
+                    *sum = zeros(size, size, PURPOSE)?;
+                }
                 multiply_lower(
                     sum.as_mut(),
                     Accum::Add,

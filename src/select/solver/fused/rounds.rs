@@ -10,15 +10,13 @@ use super::screen;
 use crate::data::dense::{Real, columns, convert, product, slice_mut};
 use crate::data::simd::scale;
 use crate::run::{Error, ErrorKind, Report, Result, Run};
-use crate::select::solver::problem::Penalties;
+use crate::select::solver::problem::{NEAR, Penalties};
 use crate::select::solver::solution::{Rows, Solution};
 
 /// A round adds at least this many atoms, or as many as are active.
 const MIN_GROWTH: usize = 32;
 /// While this share of the atoms tried stays active, the support is far off and it adds twice that.
 const EAGER_SHARE: f64 = 0.8;
-/// Atoms that pull this share of λ are likely to be needed soon.
-const NEAR: f64 = 0.99;
 /// Single precision is of no use once its error in the gains passes this.
 const ROUGH_ERROR: f64 = 2.0;
 

@@ -7,14 +7,14 @@
 use super::Explicit;
 use super::anderson::Anderson;
 use super::check::Check;
-use super::outside::{self, NEAR};
+use super::outside;
 use super::splitting::Splitting;
 use super::stiffness::Stiffness;
 use super::strands::Strands;
 use crate::data::dense::{self, slice};
 use crate::run::{Report, Result, Run};
 use crate::select::solver::groups::Groups;
-
+use crate::select::solver::problem::NEAR;
 use crate::select::solver::solution::Solution;
 
 /// A round adds at least this many rows, or twice as many as are in use.

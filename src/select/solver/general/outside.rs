@@ -13,10 +13,8 @@ use crate::data::simd::{add_scaled, dot, scale};
 use crate::run::{Result, Run};
 use crate::select::solver::fusion::Fusion;
 use crate::select::solver::groups::Groups;
-use crate::select::solver::problem::Penalties;
+use crate::select::solver::problem::{NEAR, Penalties};
 
-/// Rows with this pull are likely to be needed soon, so they are measured exactly.
-pub(super) const NEAR: f64 = 0.99;
 /// Each pass of the bound serves atoms this many times shorter than the last.
 const LENGTH_RATIO: f64 = 2.5;
 const BLOCK: usize = 256;
