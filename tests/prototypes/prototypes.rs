@@ -192,9 +192,8 @@ fn bad_input_is_named() {
         (error(x, 2, None, weighted(&[1.0])), "'weights' has 1 entries"),
         (error(x, 2, None, weighted(&[0.0; 5])), "'weights' is all zero"),
         (error(x, 2, None, weighted(&[-1.0; 5])), "'weights' must be 0 or more"),
-        (error(x, 2, None, including(&[5])), "'include' has index 6"),
-        (error(x, 2, None, including(&[1, 1])), "'include' has index 2 twice"),
-        (error(x, 1, None, including(&[1, 2])), "'include' has 2 samples, but k is 1"),
+        (error(x, 2, None, including(&[5])), "'include' has the index 6"),
+        (error(x, 1, None, including(&[1, 2, 1])), "'include' has 2 samples, but k is 1"),
         (error(data.map(|_| f64::NAN).matrix(), 1, None, plain()), "row 1, column 1"),
         (error(Matrix::from_rows(&data.values, 0, 2).unwrap(), 1, None, plain()), "no rows"),
     ];

@@ -17,6 +17,8 @@ mod search;
 mod shortlist;
 mod swaps;
 
+use std::collections::HashSet;
+
 use self::problem::Problem;
 use super::coverage::fill_with_copies;
 use crate::data::distances::assign;
@@ -67,6 +69,8 @@ pub fn prototypes(
     options.validate()?;
     x.require_entries("X")?;
     check_sizes(x.rows(), k, labels, options)?;
+    let include = included(&options.include, x.rows(), k)?;
+    let options = &PrototypeOptions { include, ..options.clone() };
     let samples = Samples::new(x, "X", run)?.centered();
     let mut picks = options.include.clone();
     let mut approximate = false;
@@ -101,20 +105,22 @@ fn check_sizes(
             return Err(Error::option("option 'weights' is all zero; one must be above 0"));
         }
     }
-    let mut included = options.include.clone();
-    included.sort_unstable();
-    if let Some(&last) = included.last().filter(|&&last| last >= count) {
-        let text = format!("option 'include' has index #, but X has only {count} rows");
-        return Err(Error::option(text).at(&[last]));
+    Ok(())
+}
+
+/// The included samples, once each, in the caller's order.
+fn included(include: &[usize], count: usize, k: usize) -> Result<Vec<usize>> {
+    if let Some(&index) = include.iter().find(|&&index| index >= count) {
+        let text = format!("option 'include' has the index #, but X has {count} rows");
+        return Err(Error::option(text).at(&[index]));
     }
-    if let Some(pair) = included.windows(2).find(|pair| pair[0] == pair[1]) {
-        return Err(Error::option("option 'include' has index # twice").at(&pair[..1]));
-    }
-    match included.len() {
+    let mut seen = HashSet::new();
+    let distinct: Vec<usize> = include.iter().copied().filter(|&i| seen.insert(i)).collect();
+    match distinct.len() {
         length if length > k => {
             Err(Error::option(format!("option 'include' has {length} samples, but k is {k}")))
         }
-        _ => Ok(()),
+        _ => Ok(distinct),
     }
 }
 
