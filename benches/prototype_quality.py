@@ -12,6 +12,7 @@ from pathlib import Path
 import kmedoids
 import numpy as np
 from datasets import Array, Datasets
+from prototypes import clusters
 from sklearn.metrics import euclidean_distances
 
 import repsel
@@ -33,7 +34,8 @@ def random_picks(X: Array, k: int, seed: int) -> Array:
 
 
 def fasterpam(X: Array, k: int, seed: int) -> Array:
-    return np.array(kmedoids.fasterpam(euclidean_distances(X), k, random_state=seed).medoids, int)
+    found = kmedoids.fasterpam(euclidean_distances(X), k, random_state=seed, n_cpu=1)
+    return np.array(found.medoids, int)
 
 
 def facility_location(X: Array, k: int) -> Array:
@@ -67,10 +69,7 @@ def measure(images: Array, labels: Array, seed: int) -> list[tuple[float, float]
     return results
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="the folder with usps.npz")
-    data = Datasets(parser.parse_args().data)
+def print_accuracies(data: Datasets) -> None:
     sets = data.usps(), data.fashion()
     results = np.array([[measure(*images, seed) for seed in range(DRAWS)] for images in sets])
     accuracy, cost = results[..., 0], results[..., 1]  # data set x draw x method
@@ -82,6 +81,21 @@ def main() -> None:
         above = f"{gain.mean():+.2f} ± {gain.std(ddof=1) / np.sqrt(gain.size):.2f}"
         excess = np.mean(cost[..., at] / cost[..., 0]) - 1
         print(f"| {name} | {usps:.1f} | {fashion:.1f} | {above} | {excess:+.2%} |")
+
+
+def print_approximation(data: Datasets) -> None:
+    print("\n| data | k | sum of distances, beside the exact search |\n|---|---|---|")
+    for name, X in ("USPS", data.usps()[0]), ("Gaussian clusters", clusters(25_000, 32)):
+        auto, exact = (repsel.prototypes(X, PICKS, search=s).cost for s in ("auto", "exact"))
+        print(f"| {name}, {len(X):,} x {X.shape[1]} | {PICKS} | {auto / exact - 1:+.2%} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, help="the folder with usps.npz")
+    data = Datasets(parser.parse_args().data)
+    print_accuracies(data)
+    print_approximation(data)
 
 
 if __name__ == "__main__":

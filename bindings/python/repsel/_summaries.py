@@ -1,0 +1,121 @@
+"""The tasks of `repsel.dask`: each turns some rows into fewer, weighted to stand for the rest."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arrays import floats, numeric
+from ._prototypes import prototypes
+from ._select import select
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some of the array's rows, each with the weight of all that it stands for."""
+
+    indices: NDArray[np.intp]
+    samples: NDArray[Any]
+    weights: NDArray[np.float64]
+    labels: NDArray[Any] | None
+
+    @staticmethod
+    def of_partition(start: int, samples: Any, weights: Any, labels: Any) -> Rows:
+        samples = numeric(samples, "array")
+        weights = np.ones(len(samples)) if weights is None else floats(weights, "weights")
+        return Rows(start + np.arange(len(samples)), samples, weights, labels)
+
+    @staticmethod
+    def merge(parts: list[Rows]) -> Rows:
+        labels = [part.labels for part in parts if part.labels is not None]
+        return Rows(
+            np.concatenate([part.indices for part in parts]),
+            np.concatenate([part.samples for part in parts]),
+            np.concatenate([part.weights for part in parts]),
+            np.concatenate(labels) if labels else None,
+        )
+
+    def reweighted(self, weights: NDArray[np.float64]) -> Rows:
+        """Only the rows whose new weight is not zero."""
+        kept = np.flatnonzero(weights)
+        labels = None if self.labels is None else self.labels[kept]
+        return Rows(self.indices[kept], self.samples[kept], weights[kept], labels)
+
+
+@dataclass(frozen=True)
+class Verb(ABC):
+    """A way to pick `k` rows, and to summarise rows so that it picks nearly as well from them."""
+
+    k: int
+    options: dict[str, Any]
+
+    @abstractmethod
+    def pick(self, rows: Rows, k: int) -> Any:
+        """The result of the verb on one machine."""
+
+    @abstractmethod
+    def summary_weights(self, rows: Rows, count: int) -> NDArray[np.float64]:
+        """New weights for `rows`, zero for most. Now, `count` of them are not zero."""
+
+    def summarize(self, rows: Rows) -> Rows:
+        if not (count := int(np.count_nonzero(rows.weights))):
+            return rows.reweighted(rows.weights)
+        try:
+            return rows.reweighted(self.summary_weights(rows, count))
+        except ValueError as error:
+            place = f"in the partition that starts at row {rows.indices[0]}"
+            raise ValueError(f"{error} ({place})") from None
+
+    def finish(self, rows: Rows, total: int) -> tuple[NDArray[np.intp], NDArray[Any], bool]:
+        """The picks' indices and rows, and whether they are approximate for `total` rows."""
+        found = self.pick(rows, self.k)
+        approximate = found.approximate or len(rows.indices) < total
+        return rows.indices[found.indices], rows.samples[found.indices], approximate
+
+
+class Select(Verb):
+    def pick(self, rows: Rows, k: int) -> Any:
+        return select(rows.samples, k, weights=rows.weights, **self.options)
+
+    def summary_weights(self, rows: Rows, count: int) -> NDArray[np.float64]:
+        """Representatives are extreme, so they stand for themselves, and a sample for the rest."""
+        picks = self.pick(rows, min(2 * self.k, count)).indices
+        size = max(4 * self.k, 256)
+        if count <= len(picks) + size:
+            return rows.weights
+        weights = rows.weights.copy()
+        weights[picks] = 0
+        # Systematic sampling: a row is drawn once for each multiple of `step` in its share.
+        step = weights.sum() / size
+        order = np.random.default_rng(rows.indices[0]).permutation(len(weights))
+        draws = np.diff(np.floor(np.cumsum(weights[order]) / step + 0.5), prepend=0)
+        weights[order] = step * draws
+        weights[picks] = rows.weights[picks]
+        return weights
+
+
+class Prototypes(Verb):
+    def pick(self, rows: Rows, k: int, **changes: Any) -> Any:
+        options = self.options | changes
+        return prototypes(rows.samples, k, rows.labels, weights=rows.weights, **options)
+
+    def summary_weights(self, rows: Rows, count: int) -> NDArray[np.float64]:
+        found = self.pick(rows, min(max(4 * self.k, 128), count), neighbor_graph=False)
+        weights = np.zeros_like(rows.weights)
+        weights[found.indices] = found.weights
+        return weights
+
+
+def nearest(block: Any, start: int, indices: NDArray[np.intp], picks: Any) -> NDArray[np.intp]:
+    """The position of each row's nearest pick, for the partition that begins at row `start`."""
+    k = len(picks)
+    both = np.concatenate([picks, numeric(block, "array")])
+    assignments = prototypes(both, k, include=np.arange(k), threads=1).assignments[k:]
+    # A pick belongs to itself, even if an earlier one is its copy.
+    inside = np.flatnonzero((start <= indices) & (indices < start + len(assignments)))
+    assignments[indices[inside] - start] = inside
+    return assignments

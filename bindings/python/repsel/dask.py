@@ -1,0 +1,109 @@
+"""`select` and `prototypes` for a Dask array that need not fit on one machine.
+
+Each partition is cut down to a summary: some of its rows, weighted to stand for the rest.
+Summaries are merged and cut down again, a few at a time, and the picks come from the last merge.
+Tasks are deterministic, so Dask may run any of them again.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, SupportsIndex
+
+import dask.array as da
+import numpy as np
+from dask import delayed
+from numpy.typing import NDArray
+
+from ._arrays import count
+from ._summaries import Prototypes, Rows, Select, Verb, nearest
+
+__all__ = ["Picks", "prototypes", "select"]
+
+_MERGED_AT_ONCE = 8
+# These speak of one matrix in one process.
+_UNSUPPORTED = ["include", "exclude", "similarity", "dissimilarity", "progress"]
+_UNSUPPORTED += ["lambda1", "lambda2", "lambda3"]
+
+
+@dataclass(frozen=True, eq=False)
+class Picks:
+    """The picks from a whole Dask array."""
+
+    indices: NDArray[np.intp]
+    """Their rows in the array, best first."""
+    samples: NDArray[Any]
+    """The rows themselves."""
+    assignments: da.Array
+    """Each row's nearest pick by Euclidean distance, as a position in `indices`. It is lazy."""
+    approximate: bool
+    """Whether the picks came from summaries of the rows, or from an approximate search."""
+
+
+def select(array: Any, k: SupportsIndex, *, weights: Any = None, **options: Any) -> Picks:
+    """Picks `k` representatives, with the options of `repsel.select`.
+
+    `weights` is a Dask or NumPy array. Options that hold indices, graphs or a λ are not supported.
+    """
+    if options.get("kernel") == "precomputed":
+        raise ValueError("a precomputed kernel cannot be cut into partitions; use repsel.select")
+    return _pick(Select(count(k, "k"), _for_tasks(options)), array, weights, None)
+
+
+def prototypes(
+    array: Any, k: SupportsIndex, labels: Any = None, *, weights: Any = None, **options: Any
+) -> Picks:
+    """Picks `k` typical rows, with the options of `repsel.prototypes` except `include`.
+
+    `labels` and `weights` are Dask or NumPy arrays.
+    """
+    return _pick(Prototypes(count(k, "k"), _for_tasks(options)), array, weights, labels)
+
+
+def _for_tasks(options: dict[str, Any]) -> dict[str, Any]:
+    for name in _UNSUPPORTED:
+        if options.get(name) is not None:
+            raise ValueError(f"option '{name}' is not supported across partitions")
+    return {"threads": 1, **options, "progress": False}  # Dask gives each task one core.
+
+
+def _pick(verb: Verb, array: Any, weights: Any, labels: Any) -> Picks:
+    array = _with_known_chunks(array, "array", 2)
+    if not 1 <= verb.k <= len(array):
+        raise ValueError(f"k is {verb.k}; it must be from 1 to the {len(array)} rows of the array")
+    sizes = tuple(size for size in array.chunks[0] if size)
+    starts = [0, *accumulate(sizes[:-1])]
+    blocks = array.rechunk((sizes, -1)).to_delayed().ravel()
+    columns = _beside(sizes, weights, "weights"), _beside(sizes, labels, "labels")
+    parts = list(map(delayed(Rows.of_partition), starts, blocks, *columns))
+    while len(parts) > 1:
+        summaries = list(map(delayed(verb.summarize), parts))
+        firsts = range(0, len(parts), _MERGED_AT_ONCE)
+        parts = [delayed(Rows.merge)(summaries[i : i + _MERGED_AT_ONCE]) for i in firsts]
+    indices, samples, approximate = delayed(verb.finish)(parts[0], len(array)).compute()
+
+    picks = delayed(indices), delayed(samples)
+    assignments = [
+        da.from_delayed(delayed(nearest)(block, start, *picks), (size,), np.intp)
+        for block, start, size in zip(blocks, starts, sizes, strict=True)
+    ]
+    return Picks(indices, samples, da.concatenate(assignments), approximate)
+
+
+def _with_known_chunks(data: Any, name: str, dimensions: int) -> Any:
+    array = da.asarray(data)
+    if array.ndim != dimensions:
+        raise ValueError(f"{name} must be {dimensions}-D, not of shape {array.shape}")
+    # As after a boolean mask, or from a data frame. The copy spares the caller's array.
+    return array.copy().compute_chunk_sizes() if np.isnan(array.size) else array
+
+
+def _beside(sizes: tuple[int, ...], data: Any, name: str) -> list[Any]:
+    """The pieces of `data`, which has an entry for each row, that go with the partitions."""
+    if data is None:
+        return [None] * len(sizes)
+    column = _with_known_chunks(data, name, 1)
+    if len(column) != sum(sizes):
+        raise ValueError(f"{name} has {len(column)} entries, but the array has {sum(sizes)} rows")
+    return list(column.rechunk((sizes,)).to_delayed())

@@ -1,0 +1,113 @@
+import os
+import signal
+
+import dask.array as da
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_digits
+
+import repsel
+
+X, Y = load_digits(return_X_y=True)
+X, Y = X[np.argsort(Y, kind="stable")], np.sort(Y)
+K = 20
+
+
+def sum_of_distances(picks):
+    return cdist(X, X[picks]).min(axis=1).sum()
+
+
+def reconstruction_error(picks):
+    centered = (X - X.mean(axis=0)).T
+    return np.linalg.lstsq(centered[:, picks], centered)[1].sum()
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    local = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, dashboard_address=None, **local
+    ) as started:
+        yield started
+
+
+def errors_beside_one_machine(verb, error):
+    array, counts = da.from_array(X, chunks=(450, -1)), [5, 10, 15, 20]
+    split, whole = getattr(repsel.dask, verb), getattr(repsel, verb)
+    return [error(split(array, k).indices) / error(whole(X, k).indices) for k in counts]
+
+
+def test_prototypes_of_sorted_classes_are_as_good_as_one_machines():
+    assert max(errors_beside_one_machine("prototypes", sum_of_distances)) <= 1.03
+
+
+def test_representatives_of_sorted_classes_are_on_average_as_good_as_one_machines():
+    # At any one k, one machine's own error moves by up to 7% when 2% of these rows are left out.
+    assert np.mean(errors_beside_one_machine("select", reconstruction_error)) <= 1.03
+
+
+@pytest.mark.parametrize("verb", ["prototypes", "select"])
+def test_a_killed_worker_changes_nothing(cluster, tmp_path, verb):
+    marker, test_process = tmp_path / "killed", os.getpid()
+
+    def die_once(block, block_id):
+        if block_id[0] == 2 and os.getpid() != test_process and not marker.exists():
+            marker.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return block
+
+    array = da.from_array(X, chunks=(450, -1))
+    pick = getattr(repsel.dask, verb)
+    with Client(cluster):
+        found = pick(array.map_blocks(die_once, meta=X[:0]), K)
+    assert marker.exists() and found.approximate
+    assert np.array_equal(found.indices, pick(array, K).indices)
+    assert np.array_equal(found.samples, X[found.indices])
+
+
+@pytest.mark.parametrize("verb", ["prototypes", "select"])
+def test_any_chunks_give_global_indices_and_assignments(verb):
+    chunks = (0, 3, 700, 0, *[100] * 10, 94), (40, 24)
+    array = da.from_array(X, chunks=chunks)
+    kept = Y != 4
+    found = getattr(repsel.dask, verb)(array[da.from_array(kept, chunks=chunks[:1])], K)
+    assert len(set(found.indices)) == K and np.array_equal(found.samples, X[kept][found.indices])
+    distances = cdist(X[kept], found.samples)
+    assigned = distances[np.arange(kept.sum()), found.assignments.compute()]
+    assert assigned == pytest.approx(distances.min(axis=1))
+
+
+@pytest.mark.parametrize("verb", ["prototypes", "select"])
+def test_weights_and_small_arrays(verb):
+    pick = getattr(repsel.dask, verb)
+    assert set(Y[pick(da.from_array(X, chunks=(300, -1)), 5, weights=Y > 7).indices]) == {8, 9}
+    whole = pick(da.from_array(X[:200]), 5)
+    assert np.array_equal(whole.indices, getattr(repsel, verb)(X[:200], 5).indices)
+    assert not whole.approximate
+    copies = pick(da.ones((6, 2), chunks=2), 6)
+    assert list(copies.assignments.compute()[copies.indices]) == list(range(6))
+
+
+def test_every_class_gets_a_pick():
+    names = da.from_array(np.array([f"digit {digit}" for digit in Y]), chunks=500)
+    found = repsel.dask.prototypes(da.from_array(X, chunks=(200, -1)), 10, names)
+    assert set(Y[found.indices]) == set(range(10))
+
+
+def test_bad_input_is_named():
+    array = da.from_array(X, chunks=(450, -1))
+    holed = array.copy()
+    holed[903, 5] = np.nan
+    for arguments, options, cause in [
+        ((array, 0), {}, "k is 0"),
+        ((array, 2000), {}, "1 to the 1797 rows"),
+        ((array[0], 2), {}, "must be 2-D"),
+        ((array, 2, Y[:9]), {}, "labels has 9 entries"),
+        ((array, 2), {"include": [1]}, "'include' is not supported"),
+        ((array, 2), {"serch": "exact"}, "did you mean 'search'"),
+        ((holed, 2), {}, r"row 3, column 5 \(in the partition that starts at row 900\)"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            repsel.dask.prototypes(*arguments, **options)
