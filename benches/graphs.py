@@ -106,7 +106,7 @@ def print_recall() -> None:
     print("| data | samples | similarity | dissimilarity |\n|---|---|---|---|")
     for name, x in cases.items():
         print(f"| {name} | {len(x):,} | {nearest_recall(x):.1%} | {farthest_recall(x):.1%} |")
-    print(f"| shifted images | {len(many):,} | {nearest_recall(many):.1%} | |")
+    print(f"| shifted images | {len(many):,} | {nearest_recall(many):.1%} | not measured |")
 
 
 if __name__ == "__main__":
