@@ -6,7 +6,6 @@
 //! what the estimates leave in doubt.
 
 mod assign;
-mod block;
 mod codes;
 mod copies;
 mod frame;
@@ -20,7 +19,6 @@ mod tiles;
 mod tolerance;
 
 pub use assign::assign;
-pub use block::Block;
 pub(crate) use codes::Codes;
 pub(crate) use copies::{Copies, fingerprint};
 pub use median::median_squared_distance;
