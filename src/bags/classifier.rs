@@ -1,5 +1,7 @@
 //! A trained model, and all that it can be asked.
 
+use faer::Mat;
+
 use super::expansion::{Expansion, Level, best_class, log_sum_exp};
 use super::{Bags, Labels, Pooling, Position};
 use crate::data::kernel::KernelKind;
@@ -113,21 +115,19 @@ impl Classifier {
 
     /// The most probable class of each bag.
     pub fn predict(&self, bags: &Bags, run: &Run) -> Result<Vec<usize>> {
-        self.check(bags, run)?;
-        let scores = self.expansion.scores(bags, Level::Bag, self.features, run)?;
+        let scores = self.scores(bags, Level::Bag, run)?;
         Ok((0..bags.count()).map(|bag| best_class(scores.col_as_slice(bag))).collect())
     }
 
     /// One value for each class, for each bag or each of the caller's rows in turn.
     pub fn evaluate(&self, bags: &Bags, output: Output, run: &Run) -> Result<Vec<f64>> {
-        self.check(bags, run)?;
         let (level, is_probability) = match output {
             Output::BagProbabilities => (Level::Bag, true),
             Output::BagScores => (Level::Bag, false),
             Output::InstanceProbabilities => (Level::Instance, true),
             Output::InstanceScores => (Level::Instance, false),
         };
-        let scores = self.expansion.scores(bags, level, self.features, run)?;
+        let scores = self.scores(bags, level, run)?;
         let (classes, count) = scores.shape();
         let mut values = memory::filled(0.0, classes * count, "the scores")?;
         for index in 0..count {
@@ -139,6 +139,17 @@ impl Classifier {
             }
         }
         Ok(values)
+    }
+
+    fn scores(&self, bags: &Bags, level: Level, run: &Run) -> Result<Mat<f64>> {
+        self.check(bags, run)?;
+        let scores = self.expansion.scores(bags, level, self.features, run)?;
+        match scores.is_all_finite() {
+            true => Ok(scores),
+            false => {
+                Err(Error::input("the scores overflow: the bags are far beyond the model's scale"))
+            }
+        }
     }
 
     fn check(&self, bags: &Bags, run: &Run) -> Result<()> {

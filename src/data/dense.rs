@@ -64,7 +64,9 @@ impl Real for f32 {
 
 /// A matrix of zeros, if it fits in memory.
 pub fn zeros<T: Real>(rows: usize, cols: usize, purpose: &str) -> Result<Mat<T>> {
-    memory::ensure::<T>(&[rows, cols], purpose)?;
+    // faer pads each column to a whole cache line.
+    let lines = rows.div_ceil(64 / size_of::<T>());
+    memory::ensure::<[u8; 64]>(&[lines, cols], purpose)?;
     Ok(blank(rows, cols))
 }
 

@@ -18,6 +18,8 @@ const MAX_TASKS: usize = 256;
 const MAX_COPIED_ENTRIES: usize = 8_000_000;
 /// Squares and sums of squares of larger values would overflow in the results.
 const MAX_MAGNITUDE: f64 = 1e100;
+/// No scale that f64 holds brings smaller values up to 1.
+const MIN_EXTENT: f64 = 1e-300;
 
 /// A non-empty matrix of finite values, read as (x − shift) · scale.
 ///
@@ -45,7 +47,8 @@ impl<'a> Samples<'a> {
         let (count, dim) = (matrix.rows(), matrix.cols());
         let task_rows = (TASK_ENTRIES / dim).max(count.div_ceil(MAX_TASKS)).max(STRIP);
         memory::ensure::<f64>(&[dim, 4 * count.div_ceil(task_rows) + 2 * count.min(STRIP)], name)?;
-        memory::ensure::<f64>(&[count], name)?;
+        // Every verb keeps a few lists of the samples.
+        memory::ensure::<[usize; 6]>(&[count], name)?;
         let parts = run.map(blocks(count, task_rows), |rows| summarize(matrix, rows, name, run))?;
         let features = (0..dim).map(|feature| {
             let column = || parts.iter().map(|part| part.each_ref().map(|stat| stat[feature]));
@@ -57,6 +60,18 @@ impl<'a> Samples<'a> {
         });
         let samples = Self { matrix, features: features.collect(), shift: Vec::new(), scale: 1.0 };
         Ok(samples.shifted(vec![0.0; dim]))
+    }
+
+    /// Fails if the values, or their differences, are all too close to 0 to be scaled, yet not 0.
+    pub fn require_scalable(&self, name: &str) -> Result<()> {
+        let size = self.ranges().map(|(min, max)| max.max(-min)).fold(0.0, f64::max);
+        let spread = self.ranges().map(|(min, max)| max - min).fold(0.0, f64::max);
+        if [size, spread].iter().any(|&extent| extent > 0.0 && extent < MIN_EXTENT) {
+            let text =
+                format!("the values of {name} differ by less than {MIN_EXTENT:e}; rescale them");
+            return Err(Error::input(text));
+        }
+        Ok(())
     }
 
     /// The same samples less their mean, which also keeps distances accurate far from the origin.

@@ -1,24 +1,51 @@
 //! Refuses work that cannot fit, because a failed allocation would abort the host.
+//!
+//! Two things can run out. Linux lends memory that it does not have and later kills the process,
+//! so a large request is compared with what is free. A cap on address space (`ulimit -v`) fails
+//! the allocation itself, and also counts what each thread reserves and never touches.
 
-use super::{Error, ErrorKind, Result};
+use std::cell::Cell;
+
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Mat, Par};
+
+use super::{Error, ErrorKind, Result, system};
 
 /// Asking the system costs more than a request this small can risk.
-const ALWAYS_FITS: f64 = 8e6;
+const SMALL: f64 = 8e6;
+/// Left over by every check, for the small allocations that follow it.
+const SPARE: f64 = 32e6;
+/// A thread's stack, and the heap that glibc maps for it at twice its final size.
+const THREAD_SPACE: f64 = 140e6;
+
+thread_local! {
+    /// Small requests add up. A thread's first is always checked.
+    static UNCHECKED: Cell<f64> = const { Cell::new(SMALL) };
+    static HAS_PRODUCT_SPACE: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Fails unless an array of `T` with these dimensions fits in the memory that is free now.
 pub fn ensure<T>(dimensions: &[usize], purpose: &str) -> Result<()> {
     let bytes = dimensions.iter().fold(size_of::<T>() as f64, |size, &side| size * side as f64);
-    if bytes <= ALWAYS_FITS || (bytes <= free_bytes() && can_reserve(bytes as usize)) {
+    UNCHECKED.set(UNCHECKED.get() + bytes);
+    if UNCHECKED.get() < SMALL {
         return Ok(());
     }
-    let size = match bytes < 1e9 {
-        true => format!("{:.0} MB", bytes / 1e6),
-        false => format!("{:.1} GB", bytes / 1e9),
+    let is_capped = system::is_address_space_capped();
+    if is_capped {
+        claim_product_space()?;
+    }
+    // A cap forgives nothing, and an array is often copied or converted once without asking.
+    let needed = if is_capped { 2.0 * bytes } else { bytes } + SPARE;
+    let fits = match bytes > SMALL {
+        true => needed <= system::free_bytes() && can_reserve(needed),
+        false => !is_capped || can_reserve(needed),
     };
-    Err(Error::new(
-        ErrorKind::TooLarge,
-        format!("{purpose} needs {size}, more memory than is free"),
-    ))
+    if !fits {
+        return Err(too_large(purpose, needed));
+    }
+    UNCHECKED.set(0.0);
+    Ok(())
 }
 
 /// A vector of `count` copies of `value`, if it fits.
@@ -47,24 +74,45 @@ pub fn prefer_large_pages<T>(start: *const T, count: usize) {
     }
 }
 
-/// Catches a cap on address space.
-fn can_reserve(bytes: usize) -> bool {
+/// The most new threads, up to `wanted`, that leave two thirds of the address space for the work.
+pub(super) fn threads_that_fit(wanted: usize) -> usize {
+    let each = THREAD_SPACE + product_space();
+    (1..=wanted).take_while(|&count| can_reserve(3.0 * count as f64 * each)).count()
+}
+
+/// Makes faer take now, while that can be refused, what it keeps for this thread's products.
+pub(super) fn claim_product_space() -> Result<()> {
+    if HAS_PRODUCT_SPACE.get() {
+        return Ok(());
+    }
+    let needed = product_space() + SPARE;
+    if !can_reserve(needed) {
+        return Err(too_large("the working space of a thread", needed));
+    }
+    // A smaller product would use none.
+    let (factor, mut product) = (Mat::<f64>::zeros(32, 32), Mat::<f64>::zeros(32, 32));
+    matmul(product.as_mut(), Accum::Replace, factor.as_ref(), factor.as_ref(), 1.0, Par::Seq);
+    HAS_PRODUCT_SPACE.set(true);
+    Ok(())
+}
+
+/// faer has two buffers, each as large as all the third-level caches.
+fn product_space() -> f64 {
+    2.0 * system::cache_bytes()
+}
+
+fn can_reserve(bytes: f64) -> bool {
     let mut probe = Vec::<u8>::new();
-    let reserved = probe.try_reserve_exact(bytes).is_ok();
+    let reserved = probe.try_reserve_exact(bytes as usize).is_ok();
     // An unused allocation may be optimised away and assumed to succeed.
     std::hint::black_box(&probe);
     reserved
 }
 
-/// Linux lends memory that it does not have and later kills the process, so ask what is there.
-fn free_bytes() -> f64 {
-    let number = |path: &str, label: &str| -> Option<f64> {
-        let text = std::fs::read_to_string(path).ok()?;
-        let line = text.lines().find_map(|line| line.strip_prefix(label))?;
-        line.split_whitespace().next()?.parse().ok()
+fn too_large(purpose: &str, bytes: f64) -> Error {
+    let size = match bytes < 1e9 {
+        true => format!("{:.0} MB", bytes / 1e6),
+        false => format!("{:.1} GB", bytes / 1e9),
     };
-    let machine = number("/proc/meminfo", "MemAvailable:").map(|kilobytes| kilobytes * 1024.0);
-    let container = number("/sys/fs/cgroup/memory.max", "")
-        .map(|cap| cap - number("/sys/fs/cgroup/memory.stat", "anon ").unwrap_or(0.0));
-    [machine, container].into_iter().flatten().fold(f64::INFINITY, f64::min)
+    Error::new(ErrorKind::TooLarge, format!("{purpose} needs {size}, more memory than is free"))
 }

@@ -6,6 +6,7 @@ pub mod memory;
 mod options;
 mod pool;
 mod report;
+mod system;
 
 pub use context::{Progress, Run, blocks};
 pub use error::{Error, ErrorKind, Result};

@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder, Yield};
 
+use super::{memory, system};
+
 /// Waking a thread costs about as much as a short item, so one that is idle spins this long first.
 pub(super) const SPIN_TIME: Duration = Duration::from_micros(500);
 
@@ -24,6 +26,11 @@ pub(super) struct Pool {
 impl Pool {
     /// `None` if the system refuses the threads, which leaves the caller to work alone.
     pub(super) fn start(count: usize) -> Option<Self> {
+        let is_capped = system::is_address_space_capped();
+        let count = if is_capped { memory::threads_that_fit(count) } else { count };
+        if count == 0 {
+            return None;
+        }
         let mut threads = JoinOnDrop(Vec::new());
         let workers = ThreadPoolBuilder::new()
             .num_threads(count)
@@ -35,6 +42,11 @@ impl Pool {
             })
             .build()
             .ok()?;
+        if is_capped
+            && workers.broadcast(|_| memory::claim_product_space().is_ok()).contains(&false)
+        {
+            return None;
+        }
         Some(Self { workers, _threads: threads, spinning: Arc::default() })
     }
 

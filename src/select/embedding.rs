@@ -6,7 +6,9 @@
 use faer::{Accum, Mat, MatMut};
 
 use super::SelectOptions;
-use crate::data::kernel::{Kernel, KernelKind, require_non_negative, require_symmetric};
+use crate::data::kernel::{
+    GAMMA_SAMPLES, Kernel, KernelKind, require_non_negative, require_symmetric,
+};
 use crate::data::{Matrix, Samples, dense, simd};
 use crate::run::{Error, Result, Run, blocks, memory};
 
@@ -45,6 +47,7 @@ impl<'a> Embedding<'a> {
             }
         };
         let count = samples.count();
+        memory::ensure::<f64>(&[samples.dim(), count.min(GAMMA_SAMPLES)], "the kernel")?;
         let gather = |indices: &[usize]| samples.gather(indices.iter().copied());
         let gamma = match options.gamma {
             Some(gamma) => (gamma / unit).min(f64::MAX),
@@ -91,6 +94,7 @@ fn embed(samples: &Samples, kernel: Kernel, landmarks: &[usize], run: &Run) -> R
     run.for_each(blocks(count, BLOCK).zip(values.chunks_mut(BLOCK * size)), |(range, out)| {
         run.progress("kernel", range.start as f64 / count as f64)?;
         if let Some(anchors) = &anchors {
+            memory::ensure::<f64>(&[samples.dim(), range.len()], "the kernel")?;
             let tile = MatMut::from_column_major_slice_mut(out, size, range.len());
             kernel.tile(tile, anchors.as_ref(), samples.gather(range).as_ref());
             return Ok(());

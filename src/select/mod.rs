@@ -55,6 +55,7 @@ fn select_validated(
     run: &Run,
 ) -> Result<Selection> {
     let (input, mut storage) = (Samples::new(x, "X", run)?, Vec::new());
+    input.require_scalable("X")?;
     let embedding = Embedding::new(input.by_rows(&mut storage, run)?, options, run)?;
     let samples = embedding.samples(run)?;
     let roles = Roles::new(&samples, options, run)?;

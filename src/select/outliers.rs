@@ -8,7 +8,7 @@
 use super::coverage::projection::originals;
 use super::coverage::table::{Frame, Table};
 use crate::data::Samples;
-use crate::run::{Result, Run};
+use crate::run::{Result, Run, memory};
 
 /// A sample that scores above this is an outlier.
 pub const THRESHOLD: f64 = 3.5;
@@ -30,6 +30,7 @@ const CLIP: f64 = 3.0;
 
 /// Each sample's score, in robust standard deviations: near 0 if typical.
 pub fn scores(samples: &Samples, run: &Run) -> Result<Vec<f64>> {
+    memory::ensure::<[f64; 12]>(&[samples.count()], "scoring outliers")?;
     let samples = &samples.centered();
     let originals = originals(samples, run)?;
     let distinct: Vec<usize> = (0..samples.count()).filter(|&i| originals[i] == i).collect();

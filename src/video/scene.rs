@@ -70,6 +70,8 @@ impl Scene<'_> {
             run.check()?;
             groups[nearest(self.entries, member, picks)].push(member);
         }
+        // A pick that ties with an earlier one stands for nothing.
+        groups.retain(|group| !group.is_empty());
         let frames = |group: &[usize]| group.iter().map(|&i| self.entries[i].frames).sum::<usize>();
         groups.sort_by_cached_key(|group| std::cmp::Reverse(frames(group)));
         let features = |entry: usize| &self.entries[entry].moment.look.features;

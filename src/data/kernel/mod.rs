@@ -10,7 +10,7 @@ use crate::run::choice;
 pub use checks::{require_non_negative, require_symmetric, require_symmetric_entries};
 
 /// Samples whose distances set the default γ: their 32,640 pairs fix a median well enough.
-const GAMMA_SAMPLES: usize = 256;
+pub(crate) const GAMMA_SAMPLES: usize = 256;
 /// Distances below this share of the largest are rounding noise between copies.
 const COPY_DISTANCE: f64 = 1e-13;
 

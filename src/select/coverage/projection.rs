@@ -1,11 +1,9 @@
 //! What sorting samples along a line can tell: which are copies, and where to cut them into cells.
 
-use faer::Mat;
-
 use crate::data::distances::Ruler;
 use crate::data::simd::{add_scaled, dot};
 use crate::data::{Samples, dense};
-use crate::run::{Result, Run};
+use crate::run::{Result, Run, memory};
 
 /// Samples are copies if they are within this share of the data's typical spread.
 const COPY_TOLERANCE: f64 = 1e-9;
@@ -25,7 +23,7 @@ fn line_up(
     let mut line: Vec<_> = (0..members.len()).map(|position| (0.0, position)).collect();
     let size = (TASK_ENTRIES / samples.dim()).max(STRIP);
     run.for_each(line.chunks_mut(size), |part| {
-        let mut block = Mat::zeros(samples.dim(), part.len().min(STRIP));
+        let mut block = dense::zeros(samples.dim(), part.len().min(STRIP), "a block of samples")?;
         for strip in part.chunks_mut(STRIP) {
             samples.load(strip.iter().map(|entry| members[entry.1]), block.as_mut());
             for (entry, sample) in strip.iter_mut().zip(block.col_iter()) {
@@ -79,7 +77,7 @@ pub fn cells(
             continue;
         }
         let inside: Vec<usize> = cell.iter().map(|&position| members[position]).collect();
-        let line = line_up(samples, &inside, &widest_direction(samples, &inside), run)?;
+        let line = line_up(samples, &inside, &widest_direction(samples, &inside)?, run)?;
         let (low, high) = line.split_at(best_cut(&line));
         for side in [low, high] {
             let mut half: Vec<usize> = side.iter().map(|entry| cell[entry.1]).collect();
@@ -91,8 +89,9 @@ pub fn cells(
 }
 
 /// Roughly the first principal axis, by a few power steps on some of the members.
-fn widest_direction(samples: &Samples, members: &[usize]) -> Vec<f64> {
+fn widest_direction(samples: &Samples, members: &[usize]) -> Result<Vec<f64>> {
     let count = PROBES.min(members.len());
+    memory::ensure::<f64>(&[samples.dim(), count], "a block of samples")?;
     let probes = samples.gather::<f64>((0..count).map(|i| members[i * members.len() / count]));
     let probes = || probes.col_iter().map(dense::slice);
     let mut direction = random_direction(samples.dim());
@@ -106,7 +105,7 @@ fn widest_direction(samples: &Samples, members: &[usize]) -> Vec<f64> {
             direction = next.iter().map(|entry| entry / norm).collect();
         }
     }
-    direction
+    Ok(direction)
 }
 
 /// The cut in the middle half of a line that leaves the least variance on its two sides.

@@ -25,7 +25,7 @@ use super::problem::{Penalties, Problem};
 use super::solution::Solution;
 use crate::data::dense::convert;
 use crate::data::simd::add_scaled;
-use crate::run::{Result, Run};
+use crate::run::{Result, Run, memory};
 
 /// The parts of the fused problem that no penalty changes.
 pub(super) struct Fused<'a> {
@@ -43,6 +43,9 @@ pub(super) struct FusedSolver<'a> {
 
 impl<'a> Fused<'a> {
     pub fn new(problem: &'a Problem<'a>, run: &Run) -> Result<Self> {
+        // The groups, lengths, bounds and rankings: a few words for each sample and each edge.
+        let edges = problem.similarity.edges().len() + problem.dissimilarity.edges().len();
+        memory::ensure::<f64>(&[24 * problem.weights.len() + 8 * edges], "the solver")?;
         let (atoms, targets) = (Atoms::new(problem, run)?, Targets::new(problem, run)?);
         let screen = Screen::new(&atoms, &targets, run)?;
         Ok(Self { problem, atoms, targets, screen })
