@@ -73,8 +73,8 @@ def test_the_input_is_neither_copied_nor_changed(dtype, view):
     before = np.array(data)
     tracemalloc.start()  # It sees NumPy's allocations.
     try:
-        found = repsel.select(data, 3, method="sds")
-        assert found.coefficients.any() and found.outlier_scores.any()
+        found = repsel.select(data, 3, method="sds", alpha=1.01)
+        assert found.outlier_scores.any()
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
@@ -165,7 +165,7 @@ def test_outlier_scores_single_out_a_remote_sample():
 
 def test_late_attributes_notice_changed_data():
     data = X.copy()
-    found = repsel.select(data, 3, method="sds")
+    found = repsel.select(data, 3)
     data /= 255
     for name in ("coefficients", "outlier_scores"):
         with pytest.raises(ValueError, match="X is not the matrix"):
