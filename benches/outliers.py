@@ -17,7 +17,7 @@ from sklearn.datasets import load_digits, load_sample_images
 
 import repsel
 
-PICKS, DRAWS, SIDE = 30, 4, 32
+PICKS, DRAWS, SIDE = 30, 3, 32
 # Added to 400 faces, these are 5%, 17%, 23%, 29% and 33% of the data.
 COUNTS = [21, 80, 120, 160, 200]
 THRESHOLD = 3.5

@@ -4,6 +4,9 @@
 //! isolated. The radius that takes in 40% of the data finds one that is remote, even among others
 //! like it. Each becomes robust standard deviations above the typical value; the score is the
 //! larger. Copies count once, and large data is measured against a fixed sample of itself.
+//!
+//! When outliers range from the far to the barely noticeable, more of them hide just under the
+//! threshold, where `select` would find them first. All scores are then stretched to expose those.
 
 use super::coverage::projection::originals;
 use super::coverage::table::{Frame, Table};
@@ -27,6 +30,10 @@ const MIN_RELATIVE_SPREAD: f64 = 0.02;
 const SPREAD_PER_GROWTH: f64 = 1.25;
 /// Values above this many standard deviations are left out of the next estimate of what is typical.
 const CLIP: f64 = 3.0;
+/// The outliers that are taken to hide under the threshold, for each one within twice of it.
+const HIDDEN_PER_MARGINAL: usize = 2;
+/// No sample within this many standard deviations is ever taken for an outlier.
+const MIN_CUTOFF: f64 = 1.5;
 
 /// Each sample's score, in robust standard deviations: near 0 if typical.
 pub fn scores(samples: &Samples, run: &Run) -> Result<Vec<f64>> {
@@ -50,7 +57,20 @@ pub fn scores(samples: &Samples, run: &Run) -> Result<Vec<f64>> {
     for (&sample, (isolated, remote)) in distinct.iter().zip(isolated.zip(remote)) {
         scores[sample] = isolated.max(remote);
     }
-    Ok(originals.iter().map(|&original| scores[original]).collect())
+    let stretch = THRESHOLD / cutoff(distinct.iter().map(|&sample| scores[sample]).collect());
+    Ok(originals.iter().map(|&original| stretch * scores[original]).collect())
+}
+
+/// The score that parts the outliers, seen and hidden, from the rest.
+fn cutoff(mut scores: Vec<f64>) -> f64 {
+    scores.sort_unstable_by(|a, b| b.total_cmp(a));
+    let [far, seen] = [2.0 * THRESHOLD, THRESHOLD].map(|bar| scores.partition_point(|&s| s > bar));
+    // The tail of clean data thins out quickly, so it has few far samples to vouch for hidden ones.
+    let hidden = (HIDDEN_PER_MARGINAL * (seen - far)).min(far);
+    match scores.get(seen + hidden) {
+        Some(kept) if hidden > 0 => kept.midpoint(scores[seen + hidden - 1]).max(MIN_CUTOFF),
+        _ => THRESHOLD,
+    }
 }
 
 /// Which samples score above [`THRESHOLD`].

@@ -26,6 +26,17 @@ fn scattered_clustered_and_repeated_outliers_are_all_rejected() {
 }
 
 #[test]
+fn plain_outliers_expose_marginal_ones() {
+    let clean = Data::blobs(600, 30, 1, 0.0, 1);
+    let marginal = Data::blobs(30, 30, 1, 0.0, 2).map(|x| 1.3 * x);
+    let [near, far] = [1.8, 6.0].map(|width| Data::blobs(40, 30, 1, 0.0, 3).map(|x| width * x));
+    let alone = scored(&clean.then(&marginal));
+    let vouched = scored(&clean.then(&marginal).then(&near).then(&far));
+    assert!(count_rejected(&vouched[600..630]) >= count_rejected(&alone[600..]) + 8);
+    assert!(count_rejected(&vouched[..600]) <= 60);
+}
+
+#[test]
 fn a_lone_sample_between_clusters_is_rejected() {
     let cluster = |seed, shift: f64| Data::blobs(200, 8, 1, 0.0, seed).map(|x| x + shift);
     let between = Data { values: vec![5.0; 8], dim: 8 };
