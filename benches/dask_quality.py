@@ -23,9 +23,9 @@ def cases(data: Datasets) -> Iterator[tuple[str, Array, int, list[int]]]:
     digits, labels = data.usps()
     yield "USPS, sorted by class", digits[np.argsort(labels, kind="stable")], 10, [10, 30, 100]
     yield "USPS, as it comes", digits, 3, [10, 100]
-    images, labels = (array[:30_000] for array in data.fashion())
-    yield "Fashion-MNIST, sorted by class", images[np.argsort(labels, kind="stable")], 20, [20, 100]
-    yield "Gaussian clusters", clusters(100_000), 4, [50]
+    images, labels = (array[:12_000] for array in data.fashion())
+    yield "Fashion-MNIST, sorted by class", images[np.argsort(labels, kind="stable")], 12, [30]
+    yield "Gaussian clusters", clusters(50_000, 32), 4, [20]
 
 
 def main() -> None:
