@@ -22,7 +22,7 @@ import repsel
 Problem = tuple[list[Array], Array]
 
 # The peer's grid is as large as repsel's for one value of mu.
-GAMMA_MULTIPLES = (0.5, 1, 2)
+GAMMA_MULTIPLES = (0.25, 0.5, 1, 2)
 COSTS = (1, 10, 100, 1000)
 FISTA_SECONDS = 8
 

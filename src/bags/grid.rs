@@ -8,7 +8,7 @@ use super::{BagOptions, Penalty, With};
 use crate::run::{Bounds, Result, Run, options};
 
 pub(super) const FOLDS: Bounds = Bounds { text: "2 or more", contains: |x| x >= 2.0 };
-const GAMMA_MULTIPLES: [f64; 3] = [0.5, 1.0, 2.0];
+const GAMMA_MULTIPLES: [f64; 4] = [0.25, 0.5, 1.0, 2.0];
 const MUS: [f64; 2] = [0.0, 0.5];
 const LAMBDA_SHARES: [f64; 4] = [1e-1, 1e-2, 1e-3, 1e-4];
 
@@ -19,7 +19,7 @@ options! {
         regularization: Vec<f64> = Vec::new() => SCALE,
         /// The values of μ, for the penalty l2_l21. By default 0 and 0.5.
         mu: Vec<f64> = Vec::new() => Bounds::UNIT,
-        /// The values of γ. By default 1, 2 and 4 over the median distance.
+        /// The values of γ. By default 0.5, 1, 2 and 4 over the median distance.
         gamma: Vec<f64> = Vec::new() => Bounds::POSITIVE,
         /// The number of folds.
         folds: usize = 5 => FOLDS,

@@ -6,6 +6,9 @@ use repsel::data::kernel::KernelKind;
 
 use crate::data::{Data, PENALTIES};
 
+/// Linear kernels on which the certificate loses most of its digits.
+const ROUNDING_SEEDS: [u64; 2] = [757, 6497];
+
 fn problem(seed: u64, penalty: Penalty) -> (Data, BagOptions) {
     let mut rng = fastrand::Rng::with_seed(seed);
     let (classes, dim) = (rng.usize(2..=4), rng.usize(1..=6));
@@ -84,13 +87,14 @@ fn bounds(data: &Data, options: &BagOptions, model: &Classifier) -> (f64, f64) {
     let mut alpha = vec![vec![0.0; rows]; classes];
     model.weights().iter().for_each(|entry| alpha[entry.class][entry.position.row] = entry.weight);
 
-    let (mut penalty, mut conjugate, mut largest) = (0.0, 0.0, 1f64);
+    let (mut penalty, mut conjugate, mut ridge_conjugate, mut largest) = (0.0, 0.0, 0.0, 1f64);
     for (c, alpha) in alpha.iter().enumerate() {
         let spread: Vec<f64> = data.ids.iter().map(|&bag| pooling[bag] * theta(bag, c)).collect();
         let (pull, smoothed) = (apply(&spread), apply(alpha));
         let ridge = (1.0 - mu) * dot(alpha, &smoothed);
         penalty += ridge;
-        conjugate += if mu == 0.0 { dot(&spread, &pull) / 4.0 } else { ridge };
+        conjugate += if mu > 0.0 { ridge } else { f64::INFINITY };
+        ridge_conjugate += dot(&spread, &pull).max(0.0) / (4.0 * (1.0 - mu));
         for own in members.iter().filter(|_| mu > 0.0) {
             let a: Vec<f64> = own.iter().map(|&j| alpha[j].abs()).collect();
             let v: Vec<f64> =
@@ -123,7 +127,8 @@ fn bounds(data: &Data, options: &BagOptions, model: &Classifier) -> (f64, f64) {
         entropy +=
             price(bag) * (term(1.0 - wrong) + others(bag).map(|p| term(p / largest)).sum::<f64>());
     }
-    (penalty + loss, entropy - conjugate)
+    // Leaving h out gives a bound too, and one that a badly scaled kernel rounds less.
+    (penalty + loss, entropy - conjugate.min(ridge_conjugate))
 }
 
 /// What is wrong with a fit, if anything.
@@ -142,6 +147,7 @@ fn fault(data: &Data, options: &BagOptions) -> Option<String> {
 fn check_random_problems(penalty: Penalty) {
     let count = crate::problem_count();
     let faults: Vec<String> = (0..count)
+        .chain(ROUNDING_SEEDS)
         .filter_map(|seed| {
             let (data, options) = problem(seed, penalty);
             Some(format!("seed {seed}: {}", fault(&data, &options)?))
