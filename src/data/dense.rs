@@ -12,11 +12,12 @@ use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::triangular_inverse::invert_lower_triangular;
+use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{Accum, ColMut, ColRef, Mat, MatMut, MatRef, Par};
 
 use super::simd::{dot, vectorized};
-use crate::run::{Error, ErrorKind, Result, Run, memory};
+use crate::run::{Error, ErrorKind, Result, Run, blocks, memory};
 
 /// A product with fewer multiply-adds than this is not worth waking a thread for.
 const MIN_SPLIT_WORK: f64 = 4e6;
@@ -25,6 +26,10 @@ const TILE_WORK: f64 = 1.5e8;
 
 /// Narrower tiles spend their time packing.
 const TILE_SIDE: usize = 96;
+/// Columns factored at a time. The rest of the work is shared among the threads.
+const PANEL: usize = 192;
+/// A matrix of this side is factored or inverted too soon for anyone to wait on cancelling it.
+const BRIEF_SIDE: usize = 1024;
 
 /// f32 or f64.
 pub trait Real:
@@ -216,53 +221,89 @@ pub fn cholesky<T: Real>(matrix: MatMut<T>) -> bool {
     cholesky_in_place(matrix, Default::default(), Par::Seq, stack, Default::default()).is_ok()
 }
 
+/// Like [`cholesky`], but in parallel and with chances to cancel until `small_side` columns remain.
+pub fn blocked_cholesky<T: Real>(
+    mut matrix: MatMut<T>,
+    small_side: usize,
+    run: &Run,
+) -> Result<bool> {
+    while matrix.nrows() > small_side.max(PANEL) {
+        let (mut corner, _, mut panel, mut rest) = matrix.split_at_mut(PANEL, PANEL);
+        if !cholesky(corner.rb_mut()) {
+            return Ok(false);
+        }
+        let (mut strips, mut unsolved) = (Vec::new(), panel.rb_mut());
+        for rows in blocks(unsolved.nrows(), PANEL) {
+            let strip;
+            (strip, unsolved) = unsolved.split_at_row_mut(rows.len());
+            strips.push(strip);
+        }
+        run.for_each(strips, |strip| {
+            solve_lower_triangular_in_place(corner.rb(), strip.transpose_mut(), Par::Seq);
+            Ok(())
+        })?;
+        multiply_lower(rest.rb_mut(), Accum::Add, panel.rb(), panel.rb().transpose(), -1.0, run)?;
+        matrix = rest;
+    }
+    Ok(cholesky(matrix))
+}
+
 /// A lower triangular L with L Lᵀ a semi-definite matrix plus the least diagonal that hides its
 /// rounding errors. `None` if single precision cannot explain how far it is from semi-definite.
-pub fn padded_cholesky(matrix: Mat<f64>) -> Option<Mat<f64>> {
+pub fn padded_cholesky(matrix: Mat<f64>, run: &Run) -> Result<Option<Mat<f64>>> {
     let size = matrix.nrows();
     let largest = (0..size).map(|i| matrix[(i, i)].abs()).fold(1e-290, f64::max);
-    let factor = |share: f64| {
-        let mut root = matrix.clone();
+    let mut root = zeros(size, size, "a factorisation")?;
+    let mut factor = |share: f64| {
+        root.copy_from_triangular_lower(matrix.as_ref());
         (0..size).for_each(|i| root[(i, i)] += share * largest);
-        cholesky(root.as_mut()).then_some(root)
+        blocked_cholesky(root.as_mut(), BRIEF_SIDE, run)
     };
     // Padding that only just suffices would leave L nearly singular, so more is taken.
-    let rounding = f64::EPSILON * (size + 16) as f64;
-    let enough = |share: f64| factor(share).and_then(|_| factor(3.0 * share));
-    let mut root = factor(4.0 * rounding)
-        .or_else(|| [1e-10, 1e-7, 1e-6, 1e-5, 1e-4].into_iter().find_map(enough))?;
+    let mut is_done = factor(4.0 * f64::EPSILON * (size + 16) as f64)?;
+    for share in [1e-10, 1e-7, 1e-6, 1e-5, 1e-4] {
+        is_done = is_done || (factor(share)? && factor(3.0 * share)?);
+    }
     (1..size).for_each(|col| root.col_as_slice_mut(col)[..col].fill(0.0));
-    Some(root)
+    Ok(is_done.then_some(root))
 }
 
 /// The inverse of a lower triangular matrix.
-pub fn invert_lower<T: Real>(lower: MatRef<T>) -> Mat<T> {
-    let mut inverse = Mat::zeros(lower.nrows(), lower.ncols());
-    invert_lower_triangular(inverse.as_mut(), lower, Par::Seq);
-    inverse
+pub fn invert_lower<T: Real>(lower: MatRef<T>, run: &Run) -> Result<Mat<T>> {
+    let size = lower.nrows();
+    let mut inverse = zeros(size, size, "a factorisation")?;
+    for rows in blocks(size, BRIEF_SIDE) {
+        let known = inverse.get_mut(..rows.end, ..rows.end);
+        let (above, _, left, mut corner) = known.split_at_mut(rows.start, rows.start);
+        invert_lower_triangular(corner.rb_mut(), lower.get(rows.clone(), rows.clone()), Par::Seq);
+        if rows.start > 0 {
+            let coupling = product(lower.get(rows.clone(), ..rows.start), above.rb(), run)?;
+            multiply(left, Accum::Replace, corner.rb(), coupling.as_ref(), -1.0, run)?;
+        }
+    }
+    Ok(inverse)
 }
 
 /// The inverse of a symmetric matrix given by its lower triangle, if it is positive definite.
 pub fn invert_positive<T: Real>(mut matrix: Mat<T>, run: &Run) -> Result<Option<Mat<T>>> {
-    if !cholesky(matrix.as_mut()) {
+    if !blocked_cholesky(matrix.as_mut(), BRIEF_SIDE, run)? {
         return Ok(None);
     }
     run.check()?;
-    let root = invert_lower(matrix.as_ref());
+    let root = invert_lower(matrix.as_ref(), run)?;
     run.check()?;
-    let (lower, upper) = (BlockStructure::TriangularLower, BlockStructure::TriangularUpper);
-    let (out, one) = (matrix.as_mut(), T::narrow(1.0));
-    triangular::matmul(
-        out,
-        lower,
-        Accum::Replace,
-        root.transpose(),
-        upper,
-        root.as_ref(),
-        lower,
-        one,
-        Par::Seq,
-    );
+    if root.nrows() <= BRIEF_SIDE {
+        let (lower, upper) = (BlockStructure::TriangularLower, BlockStructure::TriangularUpper);
+        let (out, one) = (matrix.as_mut(), T::narrow(1.0));
+        let (a, b) = (root.transpose(), root.as_ref());
+        triangular::matmul(out, lower, Accum::Replace, a, upper, b, lower, one, Par::Seq);
+    } else {
+        for rows in blocks(root.nrows(), PANEL) {
+            let below = root.get(rows.start.., ..rows.end);
+            let out = matrix.get_mut(rows.clone(), ..rows.end);
+            multiply(out, Accum::Replace, below.get(.., rows).transpose(), below, 1.0, run)?;
+        }
+    }
     mirror_lower(matrix.as_mut());
     Ok(Some(matrix))
 }

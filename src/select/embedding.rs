@@ -107,8 +107,8 @@ fn embed(samples: &Samples, kernel: Kernel, landmarks: &[usize], run: &Run) -> R
     })?;
 
     let among_landmarks = Mat::from_fn(size, size, |i, j| values[landmarks[j] * size + i]);
-    let root = dense::padded_cholesky(among_landmarks).ok_or_else(not_semi_definite)?;
-    let inverse = dense::invert_lower(root.as_ref());
+    let root = dense::padded_cholesky(among_landmarks, run)?.ok_or_else(not_semi_definite)?;
+    let inverse = dense::invert_lower(root.as_ref(), run)?;
     run.for_each(values.chunks_mut(BLOCK * size), |out| {
         let mut tile = MatMut::from_column_major_slice_mut(out, size, out.len() / size);
         let before = tile.to_owned();

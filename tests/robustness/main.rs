@@ -2,6 +2,7 @@
 //! in `tests/c`. `REPSEL_PROBLEMS` sets how many random cases each test tries.
 
 mod extremes;
+mod factors;
 mod manual;
 mod models;
 mod options;

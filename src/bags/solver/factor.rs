@@ -1,18 +1,15 @@
 //! Cholesky factors of the Newton systems, and solves with them.
 
-use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
-use faer::prelude::{Reborrow, ReborrowMut};
-use faer::{Accum, Mat, MatMut, Par};
+use faer::Mat;
 
-use crate::bags::instances::take_rows;
-use crate::data::dense::{cholesky, invert_lower, multiply_lower, symmetric_product};
+use crate::data::dense::{blocked_cholesky, invert_lower, symmetric_product};
 use crate::data::simd::{add_scaled, dot};
-use crate::run::{Error, Result, Run, blocks};
+use crate::run::{Error, Result, Run};
 
 /// The share of its diagonal that is first added to a matrix, which copies can make singular.
 const DAMPING: f64 = 1e-12;
-/// Columns factored at a time. The rest of the work is shared among the threads.
-const PANEL: usize = 192;
+/// A larger system is worth sharing among the threads.
+const SMALL_SIDE: usize = 384;
 
 /// The factor of a positive semi-definite matrix, with as little damping as it takes.
 ///
@@ -25,34 +22,16 @@ pub(super) fn damped_cholesky(build: impl Fn() -> Result<Mat<f64>>, run: &Run) -
         let least = if attempt == 0 { 0.0 } else { 1e-6 * largest };
         (0..factor.nrows())
             .for_each(|i| factor[(i, i)] += damping * factor[(i, i)].max(least) + 1e-200);
-        if blocked_cholesky(factor.as_mut(), run)? {
+        if blocked_cholesky(factor.as_mut(), SMALL_SIDE, run)? {
             return Ok(factor);
         }
     }
     Err(Error::input("the kernel is not positive semi-definite"))
 }
 
-fn blocked_cholesky(mut matrix: MatMut<f64>, run: &Run) -> Result<bool> {
-    while matrix.nrows() > 2 * PANEL {
-        let (mut corner, _, mut panel, mut rest) = matrix.split_at_mut(PANEL, PANEL);
-        if !cholesky(corner.rb_mut()) {
-            return Ok(false);
-        }
-        let (height, mut unsolved) = (panel.nrows(), Some(panel.rb_mut()));
-        let strips = blocks(height, PANEL).map(|rows| take_rows(&mut unsolved, rows.len()));
-        run.for_each(strips, |strip| {
-            solve_lower_triangular_in_place(corner.rb(), strip.transpose_mut(), Par::Seq);
-            Ok(())
-        })?;
-        multiply_lower(rest.rb_mut(), Accum::Add, panel.rb(), panel.rb().transpose(), -1.0, run)?;
-        matrix = rest;
-    }
-    Ok(cholesky(matrix))
-}
-
 /// (LLᵀ)⁻¹.
 pub(super) fn inverse(factor: &Mat<f64>, run: &Run) -> Result<Mat<f64>> {
-    let half = invert_lower(factor.as_ref());
+    let half = invert_lower(factor.as_ref(), run)?;
     symmetric_product(half.transpose(), half.as_ref(), run)
 }
 

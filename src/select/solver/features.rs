@@ -118,7 +118,7 @@ fn rotate(samples: &Samples, run: &Run) -> Result<Mat<f64>> {
     if (0..count).all(|i| products[(i, i)] == 0.0) {
         return Ok(Mat::zeros(1, count));
     }
-    let root = dense::padded_cholesky(products)
+    let root = dense::padded_cholesky(products, run)?
         .ok_or_else(|| Error::new(ErrorKind::Internal, "inner products were not semi-definite"))?;
     Ok(root.transpose().to_owned())
 }
