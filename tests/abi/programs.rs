@@ -65,6 +65,20 @@ programs! {
     cpp_verbs = "cpp/verbs.cpp",
 }
 
+/// These measure or cap the process's own memory, or are too long for valgrind.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod native {
+    fn run(source: &str) {
+        super::output(&mut super::Command::new(super::compile(&format!("tests/{source}"))));
+    }
+
+    programs! {
+        c_capped = "c/capped.c",
+        c_lifetime = "c/lifetime.c",
+        c_random_calls = "c/random_calls.c",
+    }
+}
+
 #[test]
 fn error_texts() {
     insta::assert_snapshot!(run("c/errors.c"));

@@ -45,3 +45,8 @@ static inline repsel_options *new_options(void) {
     OK(repsel_options_new(&options));
     return options;
 }
+
+// A count from the environment.
+static inline size_t setting(const char *name, size_t otherwise) {
+    return getenv(name) ? strtoul(getenv(name), NULL, 10) : otherwise;
+}
