@@ -31,9 +31,7 @@ def cases(data: Datasets) -> Iterator[tuple[str, Array, int, list[int]]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the folder with usps.npz")
-    print(
-        "| data | partitions | k | `select`: reconstruction error | `prototypes`: sum of distances |"
-    )
+    print("| data | partitions | k | `select`: reconstruction error | `prototypes`: distances |")
     print("|---|---|---|---|---|")
     for name, X, partitions, counts in cases(Datasets(parser.parse_args().data)):
         array = da.from_array(X, chunks=(-(-len(X) // partitions), -1))

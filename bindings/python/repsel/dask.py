@@ -13,7 +13,7 @@ from typing import Any, SupportsIndex
 
 import dask.array as da
 import numpy as np
-from dask import delayed
+from dask.delayed import delayed
 from numpy.typing import NDArray
 
 from ._arrays import count
