@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import kmedoids
@@ -85,9 +86,11 @@ def print_accuracies(data: Datasets) -> None:
 
 def print_approximation(data: Datasets) -> None:
     print("\n| data | k | sum of distances, beside the exact search |\n|---|---|---|")
-    for name, X in ("USPS", data.usps()[0]), ("Gaussian clusters", clusters(25_000, 32)):
-        auto, exact = (repsel.prototypes(X, PICKS, search=s).cost for s in ("auto", "exact"))
-        print(f"| {name}, {len(X):,} x {X.shape[1]} | {PICKS} | {auto / exact - 1:+.2%} |")
+    digits, mixture = data.usps()[0], clusters(25_000, 32)
+    for name, X, k in ("USPS", digits, 100), ("USPS", digits, 1000), ("Gaussians", mixture, 100):
+        search = partial(repsel.prototypes, X, k, neighbor_graph=False)
+        excess = search().cost / search(search="exact").cost - 1
+        print(f"| {name}, {len(X):,} x {X.shape[1]} | {k:,} | {excess:+.2%} |")
 
 
 def main() -> None:
