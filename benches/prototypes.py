@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from functools import partial
 
@@ -60,7 +61,8 @@ def growth() -> Iterator[Row]:
     work = "Prototypes: growth"
     small, large = (median_time(partial(repsel.prototypes, X[:n], PICKS)) for n in (10**5, 10**6))
     yield Row(work, f"100,000 x 128, k = {PICKS}", small)
-    setup = "import repsel, prototypes; X = prototypes.clusters(1_000_000)"
+    setup = f"import sys\nsys.path[:0] = {sys.path}\n"
+    setup += "import repsel, prototypes\nX = prototypes.clusters(1_000_000)"
     megabytes = peak_megabytes(setup, f"repsel.prototypes(X, {PICKS})")
     note = f"{large / small:.1f}x the time; {megabytes:.0f} MB beyond the input"
     yield Row(work, f"1,000,000 x 128, k = {PICKS}", large, note=note)
