@@ -24,7 +24,6 @@ Problem = tuple[list[Array], Array]
 # The peer's grid is as large as repsel's for one value of mu.
 GAMMA_MULTIPLES = (0.25, 0.5, 1, 2)
 COSTS = (1, 10, 100, 1000)
-FISTA_SECONDS = 8
 
 
 def bag_set(data: Datasets, name: str) -> Problem:
@@ -122,11 +121,12 @@ def beside_svc(name: str, problem: Problem, kernel: str, tunes: Sequence[str]) -
         yield Row(f"Bag self-tuning, {penalty}", case, seconds, "SVC", tuning, note=note)
 
 
-def beside_fista(case: str, train: Any) -> Row:
+def beside_fista(case: str, train: Any, patience: float) -> Row:
+    """FISTA is stopped after `patience` times the fast solver's time."""
     seconds, start = median_time(train), time.perf_counter()
 
     def give_up(_stage: str, _fraction: float) -> None:
-        if time.perf_counter() - start > max(FISTA_SECONDS, 2 * seconds):
+        if time.perf_counter() - start > patience * seconds:
             raise TimeoutError
 
     try:
@@ -157,12 +157,16 @@ def rows(data: Datasets) -> Iterator[Row]:
         *beside_svc("MUSK2", bag_set(data, "musk2"), "rbf", both),
         *beside_svc("winter wren", bag_set(data, "birds_winter_wren"), "rbf", both),
         *beside_svc("Corel", corel, "rbf", ["l2"]),
-        *beside_svc("100 bags of 60 digits", digit_bags(100, 60, 10), "rbf", both),
+        *beside_svc("60 bags of 60 digits", digit_bags(60, 60, 10), "rbf", ["l2"]),
         *beside_svc("100 bags of 30 digits", digit_bags(100, 30, 2), "chi2", both),
-        *beside_svc("100 bags of 30 digits", digit_bags(100, 30, 10), "chi2", both),
+        *beside_svc("30 bags of 80 digits", digit_bags(30, 80, 10), "chi2", both),
     ]
     yield from sorted(results, key=lambda row: row.work)
     for name in ("musk1", "elephant"):
-        yield beside_fista(f"path of 20 λ, {name}", partial(repsel.bag_path, *bag_set(data, name)))
-    yield beside_fista("Corel, 10 classes", lambda **more: repsel.BagClassifier(**more).fit(*corel))
+        yield beside_fista(
+            f"path of 20 λ, {name}", partial(repsel.bag_path, *bag_set(data, name)), 40
+        )
+    yield beside_fista(
+        "Corel, 10 classes", lambda **more: repsel.BagClassifier(**more).fit(*corel), 2
+    )
     yield large_fit()
