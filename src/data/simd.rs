@@ -30,7 +30,7 @@ pub fn sum_pairs<T: Real>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> T {
         let mut lanes = std::hint::black_box(lanes);
         for width in [16, 8, 4, 2, 1] {
             for lane in 0..width {
-                lanes[lane] = lanes[lane] + lanes[lane + width];
+                lanes[lane] += lanes[lane + width];
             }
         }
         total = lanes[0];
