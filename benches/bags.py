@@ -153,9 +153,11 @@ x[:, :5, :4] += 2 * y[:, None, None]
 def rows(data: Datasets) -> Iterator[Row]:
     warnings.simplefilter("error", repsel.ConvergenceWarning)
     both, corel = ("l2_l21", "l2"), bag_set(data, "corel1000")
+    wren, y = bag_set(data, "birds_winter_wren")
     results = [
         *beside_svc("MUSK2", bag_set(data, "musk2"), "rbf", both),
-        *beside_svc("winter wren", bag_set(data, "birds_winter_wren"), "rbf", both),
+        *beside_svc("winter wren", (wren, y), "rbf", []),
+        *beside_svc("half the wren bags", (wren[::2], y[::2]), "rbf", both),
         *beside_svc("Corel", corel, "rbf", ["l2"]),
         *beside_svc("60 bags of 60 digits", digit_bags(60, 60, 10), "rbf", ["l2"]),
         *beside_svc("100 bags of 30 digits", digit_bags(100, 30, 2), "chi2", both),
@@ -164,7 +166,7 @@ def rows(data: Datasets) -> Iterator[Row]:
     yield from sorted(results, key=lambda row: row.work)
     for name in ("musk1", "elephant"):
         yield beside_fista(
-            f"path of 20 λ, {name}", partial(repsel.bag_path, *bag_set(data, name)), 40
+            f"path of 20 λ, {name}", partial(repsel.bag_path, *bag_set(data, name)), 30
         )
     yield beside_fista(
         "Corel, 10 classes", lambda **more: repsel.BagClassifier(**more).fit(*corel), 2
