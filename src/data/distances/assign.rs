@@ -19,7 +19,7 @@ pub fn assign(samples: &Samples, picks: &[usize], run: &Run) -> Result<(Vec<usiz
     samples.matrix().read_rows(picks, &mut targets);
     let prints: Vec<u64> = targets.chunks(dim).map(fingerprint).collect();
     let distinct = Copies::find(Matrix::from_rows(&targets, picks.len(), dim)?, &prints, 1, run)?;
-    let frame = Frame::new(samples);
+    let frame = Frame::new(samples)?;
     let target_codes = frame.encode(&targets)?;
     let tolerance = target_codes.tolerance();
     // In a random order the best so far seldom changes, even if the picks are sorted.

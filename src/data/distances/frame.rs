@@ -8,7 +8,7 @@ use super::codes::round;
 use super::{Codes, fingerprint};
 use crate::data::Samples;
 use crate::data::simd::vectorized;
-use crate::run::{Result, Run, blocks};
+use crate::run::{Result, Run, blocks, memory};
 
 /// Lifts the scaled samples so that f32 can square a wide range of them.
 const LIFT: f64 = (1u64 << 40) as f64;
@@ -25,9 +25,9 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    pub(super) fn new(samples: &Samples) -> Self {
+    pub(super) fn new(samples: &Samples) -> Result<Self> {
         let (count, dim) = (samples.count(), samples.dim());
-        let mut rows = vec![0.0; PROBES * dim];
+        let mut rows = memory::filled(0.0, PROBES * dim, "a block of samples")?;
         // Golden-ratio steps are even, yet in step with no period in the data.
         let probes: [usize; PROBES] =
             std::array::from_fn(|i| ((0.5 + 0.618_034 * i as f64).fract() * count as f64) as usize);
@@ -41,7 +41,7 @@ impl Frame {
                 }
             }
         }
-        Self { origin: rows[PROBES / 2 * dim..][..dim].to_vec(), scale: samples.scale() }
+        Ok(Self { origin: rows[PROBES / 2 * dim..][..dim].to_vec(), scale: samples.scale() })
     }
 
     /// Rounds rows of the caller's own values.
@@ -76,7 +76,7 @@ impl Codes {
         let (count, dim, matrix) = (samples.count(), samples.dim(), samples.matrix());
         let mut codes = Self::zeros(count, dim)?;
         let mut prints = vec![0; count];
-        let (frame, width) = (Frame::new(samples), codes.dim() / 2);
+        let (frame, width) = (Frame::new(samples)?, codes.dim() / 2);
         let size = (TASK_ENTRIES / dim).max(STRIP);
         let slots = codes.pairs.chunks_mut(size * width).zip(codes.headers.chunks_mut(size));
         let tasks = blocks(count, size).zip(slots).zip(prints.chunks_mut(size));
