@@ -1,0 +1,128 @@
+//! Factors, inverses and eigenvectors of symmetric matrices.
+
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::linalg::triangular_inverse::invert_lower_triangular;
+use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
+use faer::prelude::{Reborrow, ReborrowMut};
+use faer::{Accum, Mat, MatMut, MatRef, Par};
+
+use super::{Real, mirror_lower, multiply, multiply_lower, product, zeros};
+use crate::run::{Error, ErrorKind, Result, Run, blocks, memory};
+
+/// Columns factored at a time. The rest of the work is shared among the threads.
+const PANEL: usize = 192;
+/// A matrix of this side is factored or inverted too soon for anyone to wait on cancelling it.
+const BRIEF_SIDE: usize = 1024;
+
+/// Overwrites the lower triangle with its Cholesky factor; false if not positive definite.
+pub fn cholesky<T: Real>(matrix: MatMut<T>) -> bool {
+    let scratch = cholesky_in_place_scratch::<T>(matrix.nrows(), Par::Seq, Default::default());
+    let mut buffer = MemBuffer::new(scratch);
+    let stack = MemStack::new(&mut buffer);
+    cholesky_in_place(matrix, Default::default(), Par::Seq, stack, Default::default()).is_ok()
+}
+
+/// Like [`cholesky`], but in parallel and with chances to cancel until `small_side` columns remain.
+pub fn blocked_cholesky<T: Real>(
+    mut matrix: MatMut<T>,
+    small_side: usize,
+    run: &Run,
+) -> Result<bool> {
+    while matrix.nrows() > small_side.max(PANEL) {
+        let (mut corner, _, mut panel, mut rest) = matrix.split_at_mut(PANEL, PANEL);
+        if !cholesky(corner.rb_mut()) {
+            return Ok(false);
+        }
+        let (mut strips, mut unsolved) = (Vec::new(), panel.rb_mut());
+        for rows in blocks(unsolved.nrows(), PANEL) {
+            let strip;
+            (strip, unsolved) = unsolved.split_at_row_mut(rows.len());
+            strips.push(strip);
+        }
+        run.for_each(strips, |strip| {
+            solve_lower_triangular_in_place(corner.rb(), strip.transpose_mut(), Par::Seq);
+            Ok(())
+        })?;
+        multiply_lower(rest.rb_mut(), Accum::Add, panel.rb(), panel.rb().transpose(), -1.0, run)?;
+        matrix = rest;
+    }
+    Ok(cholesky(matrix))
+}
+
+/// A lower triangular L with L Lᵀ a semi-definite matrix plus the least diagonal that hides its
+/// rounding errors. `None` if single precision cannot explain how far it is from semi-definite.
+pub fn padded_cholesky(matrix: Mat<f64>, run: &Run) -> Result<Option<Mat<f64>>> {
+    let size = matrix.nrows();
+    let largest = (0..size).map(|i| matrix[(i, i)].abs()).fold(1e-290, f64::max);
+    let mut root = zeros(size, size, "a factorisation")?;
+    let mut factor = |share: f64| {
+        root.copy_from_triangular_lower(matrix.as_ref());
+        (0..size).for_each(|i| root[(i, i)] += share * largest);
+        blocked_cholesky(root.as_mut(), BRIEF_SIDE, run)
+    };
+    // Padding that only just suffices would leave L nearly singular, so more is taken.
+    let mut is_done = factor(4.0 * f64::EPSILON * (size + 16) as f64)?;
+    for share in [1e-10, 1e-7, 1e-6, 1e-5, 1e-4] {
+        is_done = is_done || (factor(share)? && factor(3.0 * share)?);
+    }
+    (1..size).for_each(|col| root.col_as_slice_mut(col)[..col].fill(0.0));
+    Ok(is_done.then_some(root))
+}
+
+/// The inverse of a lower triangular matrix.
+pub fn invert_lower<T: Real>(lower: MatRef<T>, run: &Run) -> Result<Mat<T>> {
+    let size = lower.nrows();
+    let mut inverse = zeros(size, size, "a factorisation")?;
+    for rows in blocks(size, BRIEF_SIDE) {
+        let known = inverse.get_mut(..rows.end, ..rows.end);
+        let (above, _, left, mut corner) = known.split_at_mut(rows.start, rows.start);
+        invert_lower_triangular(corner.rb_mut(), lower.get(rows.clone(), rows.clone()), Par::Seq);
+        if rows.start > 0 {
+            let coupling = product(lower.get(rows.clone(), ..rows.start), above.rb(), run)?;
+            multiply(left, Accum::Replace, corner.rb(), coupling.as_ref(), -1.0, run)?;
+        }
+    }
+    Ok(inverse)
+}
+
+/// The inverse of a symmetric matrix given by its lower triangle, if it is positive definite.
+pub fn invert_positive<T: Real>(mut matrix: Mat<T>, run: &Run) -> Result<Option<Mat<T>>> {
+    if !blocked_cholesky(matrix.as_mut(), BRIEF_SIDE, run)? {
+        return Ok(None);
+    }
+    run.check()?;
+    let root = invert_lower(matrix.as_ref(), run)?;
+    run.check()?;
+    if root.nrows() <= BRIEF_SIDE {
+        let (lower, upper) = (BlockStructure::TriangularLower, BlockStructure::TriangularUpper);
+        let (out, one) = (matrix.as_mut(), T::narrow(1.0));
+        let (a, b) = (root.transpose(), root.as_ref());
+        triangular::matmul(out, lower, Accum::Replace, a, upper, b, lower, one, Par::Seq);
+    } else {
+        for rows in blocks(root.nrows(), PANEL) {
+            let below = root.get(rows.start.., ..rows.end);
+            let out = matrix.get_mut(rows.clone(), ..rows.end);
+            multiply(out, Accum::Replace, below.get(.., rows).transpose(), below, 1.0, run)?;
+        }
+    }
+    mirror_lower(matrix.as_mut());
+    Ok(Some(matrix))
+}
+
+/// The eigenvalues of a symmetric matrix, rising, and its eigenvectors as columns.
+pub fn symmetric_eigen(matrix: MatRef<f64>) -> Result<(Vec<f64>, Mat<f64>)> {
+    let size = matrix.nrows();
+    memory::ensure::<f64>(&[6, size, size], "an eigendecomposition")?;
+    let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
+    let wanted = ComputeEigenvectors::Yes;
+    let scratch = self_adjoint_evd_scratch::<f64>(size, wanted, Par::Seq, Default::default());
+    let mut buffer = MemBuffer::new(scratch);
+    let (stack, basis) = (MemStack::new(&mut buffer), Some(vectors.as_mut()));
+    self_adjoint_evd(matrix, values.as_mut(), basis, Par::Seq, stack, Default::default())
+        .map_err(|_| Error::new(ErrorKind::Internal, "an eigendecomposition did not converge"))?;
+    Ok((values.column_vector().iter().copied().collect(), vectors))
+}
