@@ -164,30 +164,27 @@ impl<'a> Samples<'a> {
 
     /// Writes the given samples into the columns of `out`, which must be contiguous columns.
     pub fn load<T: Real>(&self, indices: impl IntoIterator<Item = usize>, out: MatMut<'_, T>) {
-        let dim = self.dim();
-        let mut indices = indices.into_iter();
-        let mut buffer = vec![0.0; dim * out.ncols().min(STRIP)];
-        let mut columns = out.col_iter_mut();
-        let mut strip = Vec::with_capacity(STRIP);
-        loop {
-            strip.clear();
-            strip.extend(indices.by_ref().take(STRIP));
-            if strip.is_empty() {
-                return;
-            }
-            self.matrix.read_rows(&strip, &mut buffer);
-            for (values, column) in buffer.chunks_exact(dim).take(strip.len()).zip(&mut columns) {
-                let column = super::dense::slice_mut(column);
-                vectorized(
-                    #[inline(always)]
-                    || {
-                        for ((out, value), shift) in column.iter_mut().zip(values).zip(&self.shift)
-                        {
-                            *out = T::narrow((value - shift) * self.scale);
-                        }
-                    },
-                );
-            }
+        let convert = |values: &[f64], column| {
+            let entries = super::dense::slice_mut(column).iter_mut().zip(values).zip(&self.shift);
+            vectorized(
+                #[inline(always)]
+                || {
+                    entries.for_each(|((out, value), shift)| {
+                        *out = T::narrow((value - shift) * self.scale)
+                    })
+                },
+            );
+        };
+        let (indices, mut columns) = (Vec::from_iter(indices), out.col_iter_mut());
+        if self.matrix.borrow_row(0).is_some() {
+            let rows = indices.iter().flat_map(|&row| self.matrix.borrow_row(row));
+            return rows.zip(columns).for_each(|(values, column)| convert(values, column));
+        }
+        let mut buffer = vec![0.0; self.dim() * indices.len().min(STRIP)];
+        for strip in indices.chunks(STRIP) {
+            self.matrix.read_rows(strip, &mut buffer);
+            let rows = buffer.chunks_exact(self.dim()).take(strip.len());
+            rows.zip(&mut columns).for_each(|(values, column)| convert(values, column));
         }
     }
 

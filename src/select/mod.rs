@@ -25,7 +25,7 @@ use crate::data::{Matrix, Samples};
 use crate::run::{Options, Result, Run};
 
 /// Below this many multiply-adds for all pairs of samples, one thread is quickest.
-const SMALL_WORK: f64 = 2e6;
+const SMALL_WORK: f64 = 2e7;
 
 /// Picks exactly `k` of the rows of `x`, or without `k` as many as the data calls for.
 ///

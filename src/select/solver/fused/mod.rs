@@ -83,21 +83,23 @@ impl<'a> Fused<'a> {
         } else {
             (&targets.between, &screen.base)
         };
+        let exact = |samples: &[usize]| {
+            let mut pulls = screen::exact(atoms, samples, None, between.as_ref(), run)?;
+            if targets.within.nrows() > 0 {
+                let rest = screen::exact(atoms, samples, None, targets.within.as_ref(), run)?;
+                add_scaled(&mut pulls, 1.0, &rest);
+            }
+            Ok(pulls.into_iter().fold(0.0, f64::max))
+        };
         // The estimates leave out the scatter within groups, so the few near the top are redone.
         let candidates = || (0..problem.features.count()).filter(|&i| problem.candidates[i]);
-        let at_least = candidates().map(|i| estimates[i] - screen.errors[i]).fold(0.0, f64::max);
+        let likeliest = candidates().max_by(|&a, &b| estimates[a].total_cmp(&estimates[b]));
+        let at_least = exact(likeliest.as_slice())?;
         let within = screen::norm(targets.within.as_ref());
         let at_most = |i: usize| estimates[i] + screen.errors[i] + within * targets.lengths[i];
-        let contenders: Vec<usize> = candidates().filter(|&i| at_most(i) >= at_least).collect();
-        let mut pulls = screen::exact(atoms, &contenders, None, between.as_ref(), run)?;
-        if within > 0.0 {
-            add_scaled(
-                &mut pulls,
-                1.0,
-                &screen::exact(atoms, &contenders, None, targets.within.as_ref(), run)?,
-            );
-        }
-        let largest = pulls.into_iter().fold(0.0, f64::max).sqrt();
+        let rivals: Vec<usize> =
+            candidates().filter(|&i| Some(i) != likeliest && at_most(i) > at_least).collect();
+        let largest = exact(&rivals)?.max(at_least).sqrt();
         let noise = problem.features.noise * (problem.features.count() as f64).sqrt();
         Ok(if largest > noise { largest } else { 0.0 })
     }

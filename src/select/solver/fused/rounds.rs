@@ -13,8 +13,10 @@ use crate::run::{Error, ErrorKind, Report, Result, Run};
 use crate::select::solver::problem::{NEAR, Penalties};
 use crate::select::solver::solution::{Rows, Solution};
 
-/// A round adds at least this many atoms, or as many as are active.
-const MIN_GROWTH: usize = 32;
+/// A round adds as many atoms as are active, and at least this many: the second if any atom pulls
+/// [`HARD`] times λ.
+const MIN_GROWTH: [usize; 2] = [16, 32];
+const HARD: f64 = 3.0;
 /// While this share of the atoms tried stays active, the support is far off and it adds twice that.
 const EAGER_SHARE: f64 = 0.8;
 /// Single precision is of no use once its error in the gains passes this.
@@ -104,7 +106,8 @@ impl<'a> WorkingSet<'a> {
             |&atom: &usize| atoms.distinct[atom] && eta[atom] == 0.0 && self.pulls[atom] > floor;
         let mut added: Vec<usize> = (0..atoms.count()).filter(wanting).collect();
         let eager = next.len() as f64 > EAGER_SHARE * self.atoms.len() as f64;
-        let room = MIN_GROWTH.max(next.len() * if eager { 2 } else { 1 });
+        let is_far = added.iter().any(|&atom| self.pulls[atom] > (HARD * lambda).powi(2));
+        let room = MIN_GROWTH[usize::from(is_far)].max(next.len() * if eager { 2 } else { 1 });
         let mut complete = true;
         if added.len() > room {
             let harder =
