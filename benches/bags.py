@@ -161,7 +161,7 @@ def rows(data: Datasets) -> Iterator[Row]:
         *beside_svc("Corel", corel, "rbf", ["l2"]),
         *beside_svc("60 bags of 60 digits", digit_bags(60, 60, 10), "rbf", ["l2"]),
         *beside_svc("100 bags of 30 digits", digit_bags(100, 30, 2), "chi2", both),
-        *beside_svc("30 bags of 80 digits", digit_bags(30, 80, 10), "chi2", both),
+        *beside_svc("50 bags of 50 digits", digit_bags(50, 50, 10), "chi2", both),
     ]
     yield from sorted(results, key=lambda row: row.work)
     for name in ("musk1", "elephant"):
