@@ -32,7 +32,7 @@ def draw_beside_peer(axes: Axes, rows: list[Row]) -> None:
 
 
 def draw_growth(axes: Axes, rows: list[Row]) -> None:
-    axes.plot([count(row) for row in rows], [row.seconds for row in rows], "o-", label="select")
+    axes.plot([count(row) for row in rows], [row.seconds for row in rows], "o-")
     axes.set_title("128 features, k = 100")
 
 
@@ -43,7 +43,8 @@ def main(*paths: str) -> None:
     draw_growth(right, [row for row in rows if row.work.startswith("Growth of select")])
     for axes in left, right:
         axes.set(xscale="log", yscale="log", xlabel="samples", ylabel="seconds")
-        axes.legend()
+
+    figure.legend(*left.get_legend_handles_labels(), loc="outside lower left", ncols=3)
     left.set_xticks([250, 500, 1000, 2000], ["250", "500", "1,000", "2,000"])
     left.minorticks_off()
     figure.savefig(paths[-1], dpi=90)
