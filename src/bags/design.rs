@@ -9,9 +9,9 @@ use faer::prelude::ReborrowMut;
 use faer::{Mat, MatMut, MatRef};
 
 use super::Pooling;
-use super::instances::{Instances, TILE, take_rows, tiles};
+use super::instances::{Instances, TILE, tiles};
 use super::stage::Stage;
-use crate::data::dense::{slice, zeros};
+use crate::data::dense::{slice, take_rows, zeros};
 use crate::data::simd::{add_scaled, vectorized};
 use crate::run::{Error, Result, Run, memory};
 

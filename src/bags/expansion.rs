@@ -2,9 +2,9 @@
 
 use faer::{Mat, MatRef};
 
-use super::instances::{Anchors, Instances, TILE, take_rows};
+use super::instances::{Anchors, Instances, TILE};
 use super::{Bags, Pooling};
-use crate::data::dense::zeros;
+use crate::data::dense::{take_rows, zeros};
 use crate::data::kernel::KernelKind;
 use crate::data::scaling::Scaling;
 use crate::run::{Result, Run};

@@ -6,7 +6,7 @@ use faer::prelude::ReborrowMut;
 use faer::{Accum, Mat, MatMut, MatRef};
 
 use super::{BagOptions, Bags, Pooling};
-use crate::data::dense::{columns, multiply_tile, zeros};
+use crate::data::dense::{columns, multiply_tile, take_rows, zeros};
 use crate::data::kernel::{Kernel, KernelKind};
 use crate::data::scaling::Scaling;
 use crate::run::{Error, Result, Run, blocks, memory};
@@ -225,13 +225,6 @@ impl Pooling {
 /// Cuts a range into tiles.
 pub(super) fn tiles(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     blocks(range.len(), TILE).map(move |tile| range.start + tile.start..range.start + tile.end)
-}
-
-/// Splits the first rows off what is left of a matrix.
-pub(super) fn take_rows<'a>(rest: &mut Option<MatMut<'a, f64>>, rows: usize) -> MatMut<'a, f64> {
-    let (first, others) = rest.take().expect("what is left is put back").split_at_row_mut(rows);
-    *rest = Some(others);
-    first
 }
 
 fn raw_values(bags: &Bags, kind: KernelKind, run: &Run) -> Result<Mat<f64>> {

@@ -13,3 +13,4 @@ pub mod simd;
 
 pub use matrix::{Elements, Matrix};
 pub use samples::Samples;
+pub(crate) use samples::why_unusable;

@@ -220,11 +220,7 @@ fn summarize(matrix: Matrix, rows: Range<usize>, name: &str, run: &Run) -> Resul
             },
         );
         if !usable && let Some(at) = values.iter().position(|value| !is_usable(*value)) {
-            let cause = match values[at] {
-                value if value.is_nan() => "NaN or a missing value".into(),
-                value if value.is_infinite() => "an infinite value".into(),
-                value => format!("{value:e}, beyond the limit of {MAX_MAGNITUDE:e},"),
-            };
+            let cause = why_unusable(values[at], MAX_MAGNITUDE);
             let text = format!("{name} has {cause} at row #, column #");
             return Err(Error::input(text).at(&[strip[at / dim], at % dim]));
         }
@@ -233,6 +229,15 @@ fn summarize(matrix: Matrix, rows: Range<usize>, name: &str, run: &Run) -> Resul
         }
     }
     Ok(stats)
+}
+
+/// What is wrong with a value that is not within ±`limit`, in words that follow "has".
+pub(crate) fn why_unusable(value: f64, limit: f64) -> String {
+    match value {
+        _ if value.is_nan() => "NaN or a missing value".into(),
+        _ if value.is_infinite() => "an infinite value".into(),
+        _ => format!("{value:e}, beyond the limit of {limit:e},"),
+    }
 }
 
 #[inline(always)]

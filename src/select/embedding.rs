@@ -7,7 +7,7 @@ use faer::{Accum, Mat, MatMut};
 
 use super::SelectOptions;
 use crate::data::kernel::{
-    GAMMA_SAMPLES, Kernel, KernelKind, require_non_negative, require_symmetric,
+    GAMMA_SAMPLES, Kernel, KernelKind, require_non_negative, require_symmetric, spread_sample,
 };
 use crate::data::{Matrix, Samples, dense, simd};
 use crate::run::{Error, Result, Run, blocks, memory};
@@ -73,15 +73,14 @@ impl<'a> Embedding<'a> {
     }
 }
 
-/// One sample at random from each stretch of the data.
+/// The samples that span the space.
 fn landmarks(count: usize, wanted: Option<usize>) -> Vec<usize> {
     let size = match wanted {
         Some(wanted) => wanted.min(count),
         None if count <= EXACT_SAMPLES => count,
         None => (COORDINATES / count).clamp(LANDMARKS.0, LANDMARKS.1),
     };
-    let mut random = fastrand::Rng::with_seed(0);
-    (0..size).map(|part| random.usize(part * count / size..(part + 1) * count / size)).collect()
+    spread_sample(count, size)
 }
 
 /// Each sample's coordinates, one sample after another.

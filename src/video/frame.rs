@@ -1,6 +1,6 @@
 //! A borrowed frame, as one strided matrix for each channel.
 
-use crate::data::{Elements, Matrix};
+use crate::data::{Elements, Matrix, why_unusable};
 use crate::run::{Error, Result};
 
 /// The order of a pixel's channels. Alpha is ignored.
@@ -121,11 +121,7 @@ impl<'a> Frame<'a> {
                 continue;
             }
             peak = peak.max(plane.greatest_within(MAX_MAGNITUDE).map_err(|[row, col]| {
-                let cause = match plane.get(row, col) {
-                    value if value.is_nan() => "NaN or a missing value".into(),
-                    value if value.is_infinite() => "an infinite value".into(),
-                    value => format!("{value:e}, beyond the limit of {MAX_MAGNITUDE:e},"),
-                };
+                let cause = why_unusable(plane.get(row, col), MAX_MAGNITUDE);
                 Error::input(format!("frame # has {cause} at row #, column #"))
                     .at(&[index, row, col])
             })?);

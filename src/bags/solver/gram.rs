@@ -3,8 +3,8 @@
 use faer::{Mat, MatMut};
 
 use crate::bags::design::Design;
-use crate::bags::instances::{TILE, take_rows};
-use crate::data::dense::slice_mut;
+use crate::bags::instances::TILE;
+use crate::data::dense::{slice_mut, take_rows};
 use crate::data::kernel::Kernel;
 use crate::data::simd::add_scaled;
 use crate::run::{Result, Run, blocks, memory};

@@ -10,7 +10,7 @@ use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
-use super::{Real, mirror_lower, multiply, multiply_lower, product, zeros};
+use super::{Real, mirror_lower, multiply, multiply_lower, product, take_rows, zeros};
 use crate::run::{Error, ErrorKind, Result, Run, blocks, memory};
 
 /// Columns factored at a time. The rest of the work is shared among the threads.
@@ -37,12 +37,8 @@ pub fn blocked_cholesky<T: Real>(
         if !cholesky(corner.rb_mut()) {
             return Ok(false);
         }
-        let (mut strips, mut unsolved) = (Vec::new(), panel.rb_mut());
-        for rows in blocks(unsolved.nrows(), PANEL) {
-            let strip;
-            (strip, unsolved) = unsolved.split_at_row_mut(rows.len());
-            strips.push(strip);
-        }
+        let (heights, mut unsolved) = (blocks(panel.nrows(), PANEL), Some(panel.rb_mut()));
+        let strips = heights.map(|rows| take_rows(&mut unsolved, rows.len()));
         run.for_each(strips, |strip| {
             solve_lower_triangular_in_place(corner.rb(), strip.transpose_mut(), Par::Seq);
             Ok(())

@@ -121,6 +121,13 @@ pub fn slice_mut<'a, T>(column: ColMut<'a, T>) -> &'a mut [T] {
     column.try_as_col_major_mut().expect("a contiguous column").as_slice_mut()
 }
 
+/// Splits the first rows off what is left of a matrix.
+pub(crate) fn take_rows<'a, T>(rest: &mut Option<MatMut<'a, T>>, rows: usize) -> MatMut<'a, T> {
+    let (first, others) = rest.take().expect("what is left is put back").split_at_row_mut(rows);
+    *rest = Some(others);
+    first
+}
+
 /// Copies the lower triangle of a square matrix onto the upper.
 pub fn mirror_lower<T: Real>(mut matrix: MatMut<T>) {
     const SIDE: usize = 8;

@@ -55,11 +55,8 @@ impl KernelKind {
         if !self.has_gamma() {
             return 1.0;
         }
-        // One at random from each stretch: a fixed stride could fall in step with the data.
-        let (size, mut random) = (count.min(GAMMA_SAMPLES), fastrand::Rng::with_seed(0));
-        let stretch = |part| part * count / size..(part + 1) * count / size;
-        let samples =
-            gather(&(0..size).map(|part| random.usize(stretch(part))).collect::<Vec<_>>());
+        let size = count.min(GAMMA_SAMPLES);
+        let samples = gather(&spread_sample(count, size));
         let mut tile = Mat::zeros(size, size);
         self.compare(tile.as_mut(), samples.as_ref(), samples.as_ref());
         let mut distances: Vec<f64> =
@@ -75,6 +72,13 @@ impl KernelKind {
             pairs => 2.0 / *distances.select_nth_unstable_by(pairs / 2, f64::total_cmp).1,
         }
     }
+}
+
+/// `size` indices below `count`, one at random from each stretch: a fixed stride could fall in step
+/// with the data.
+pub(crate) fn spread_sample(count: usize, size: usize) -> Vec<usize> {
+    let mut random = fastrand::Rng::with_seed(0);
+    (0..size).map(|part| random.usize(part * count / size..(part + 1) * count / size)).collect()
 }
 
 /// A kernel with its width.

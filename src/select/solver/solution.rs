@@ -68,14 +68,10 @@ impl Solution {
             }
             Rows::Factored { factors, fused } => (factors, fused),
         };
-        let mut rest = out.as_mut();
-        let mut parts = Vec::new();
-        for range in blocks(features.count(), BLOCK) {
-            let part;
-            (part, rest) = rest.split_at_row_mut(range.len());
-            parts.push((range, part));
-        }
-        run.for_each(parts, |(range, part)| {
+        let mut rest = Some(out.as_mut());
+        let parts = blocks(features.count(), BLOCK)
+            .map(|range| (dense::take_rows(&mut rest, range.len()), range));
+        run.for_each(parts, |(part, range)| {
             let block = features.load(&range.collect::<Vec<_>>(), run)?;
             dense::multiply(part, Accum::Replace, block.transpose(), factors.as_ref(), 1.0, run)
         })?;
