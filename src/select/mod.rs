@@ -9,6 +9,7 @@ mod options;
 pub mod outliers;
 pub mod prototypes;
 mod ranking;
+mod residual;
 mod roles;
 mod selection;
 mod solver;

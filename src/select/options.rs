@@ -30,6 +30,8 @@ choice! {
         Norm = "norm",
         /// The row norms of V ./ (Vᵀ + ε), which favours those that others cannot stand in for.
         Ratio = "ratio",
+        /// Each next one is that which most lowers the error of rebuilding the data from them.
+        Residual = "residual",
     }
 }
 

@@ -1,7 +1,7 @@
 //! Orders the support, best first, and thins it.
 
 use super::solver::{Problem, Solution};
-use super::{Ranking, SelectOptions};
+use super::{Ranking, SelectOptions, residual};
 use crate::data::Samples;
 use crate::data::distances::{Ruler, keep_least, median_squared_distance};
 use crate::run::{Result, Run};
@@ -20,18 +20,22 @@ pub(super) fn rank(
     run: &Run,
 ) -> Result<Vec<f64>> {
     let scores = match ranking {
-        Ranking::Norm => solution.norms.clone(),
+        Ranking::Norm | Ranking::Residual => solution.norms.clone(),
         Ranking::Ratio => ratio_scores(solution, problem, run)?,
     };
     let mut order: Vec<usize> = (0..scores.len()).collect();
     order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
     // Ties change places, but the scores stay in falling order.
-    let sorted: Vec<f64> = order.iter().map(|&row| scores[row]).collect();
+    let mut sorted: Vec<f64> = order.iter().map(|&row| scores[row]).collect();
     let mut ruler = Ruler::new(members);
     for tie in order.chunk_by_mut(|&a, &b| scores[a] - scores[b] <= TIE * scores[a]) {
         spread(tie, &solution.support, &mut ruler, run)?;
     }
     solution.reorder(&order);
+    if ranking == Ranking::Residual {
+        (order, sorted) = residual::order(&solution.support, problem, run)?.into_iter().unzip();
+        solution.reorder(&order);
+    }
     Ok(sorted)
 }
 

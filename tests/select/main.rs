@@ -5,3 +5,4 @@ mod data;
 mod inputs;
 mod options;
 mod random;
+mod residual;

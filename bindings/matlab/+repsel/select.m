@@ -31,7 +31,7 @@ function [s, coefficients, outlier_scores] = select(X, varargin)
 %     'gamma', 'landmarks'
 %                        a kernel's scale; how many samples span its space
 %     'weights'          how many samples each one counts for
-%     'ranking'          'norm' or 'ratio'
+%     'ranking'          'norm', 'ratio' or 'residual'
 %     'prune', 'prune_radius'
 %                        pass over near-duplicates of better picks
 %     'reject_outliers'  pass over outliers

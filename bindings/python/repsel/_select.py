@@ -43,7 +43,7 @@ def select(X: ArrayLike, k: SupportsIndex | None = None, **options: Any) -> Sele
         `landmarks` samples span their space.
     weights : array
         How many samples each one counts for.
-    ranking : {"norm", "ratio"}
+    ranking : {"norm", "ratio", "residual"}
         How the support is ordered.
     prune, reject_outliers : bool
         Pass over near-duplicates of better picks (see also `prune_radius`); pass over outliers.

@@ -61,6 +61,10 @@ class Verb(ABC):
     def summary_weights(self, rows: Rows, count: int) -> NDArray[np.float64]:
         """New weights for `rows`, zero for most. Now, `count` of them are not zero."""
 
+    def for_partitions(self) -> Verb:
+        """The verb as it is used where there is more than one partition."""
+        return self
+
     def summarize(self, rows: Rows) -> Rows:
         if not (count := int(np.count_nonzero(rows.weights))):
             return rows.reweighted(rows.weights)
@@ -80,6 +84,10 @@ class Verb(ABC):
 class Select(Verb):
     def pick(self, rows: Rows, k: int) -> Any:
         return select(rows.samples, k, weights=rows.weights, **self.options)
+
+    def for_partitions(self) -> Verb:
+        """The order of row norms changes with every sample of the rows. That by residual is firm."""
+        return Select(self.k, {"ranking": "residual"} | self.options)
 
     def summary_weights(self, rows: Rows, count: int) -> NDArray[np.float64]:
         """Representatives are extreme, so they stand for themselves, and a sample for the rest."""

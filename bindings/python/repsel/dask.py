@@ -45,6 +45,7 @@ def select(array: Any, k: SupportsIndex, *, weights: Any = None, **options: Any)
     """Picks `k` representatives, with the options of `repsel.select`.
 
     `weights` is a Dask or NumPy array. Options that hold indices, graphs or a λ are not supported.
+    With more than one partition, `ranking` is "residual" by default.
     """
     if options.get("kernel") == "precomputed":
         raise ValueError("a precomputed kernel cannot be cut into partitions; use repsel.select")
@@ -65,7 +66,8 @@ def _for_tasks(options: dict[str, Any]) -> dict[str, Any]:
     for name in _UNSUPPORTED:
         if options.get(name) is not None:
             raise ValueError(f"option '{name}' is not supported across partitions")
-    return {"threads": 1, **options, "progress": False}  # Dask gives each task one core.
+    given = {name: value for name, value in options.items() if value is not None}
+    return {"threads": 1, **given, "progress": False}  # Dask gives each task one core.
 
 
 def _pick(verb: Verb, array: Any, weights: Any, labels: Any) -> Picks:
@@ -77,6 +79,7 @@ def _pick(verb: Verb, array: Any, weights: Any, labels: Any) -> Picks:
     blocks = array.rechunk((sizes, -1)).to_delayed().ravel()
     columns = _beside(sizes, weights, "weights"), _beside(sizes, labels, "labels")
     parts = list(map(delayed(Rows.of_partition), starts, blocks, *columns))
+    verb = verb.for_partitions() if len(parts) > 1 else verb
     while len(parts) > 1:
         summaries = list(map(delayed(verb.summarize), parts))
         firsts = range(0, len(parts), _MERGED_AT_ONCE)

@@ -24,6 +24,11 @@ def reconstruction_error(picks):
     return np.linalg.lstsq(centered[:, picks], centered)[1].sum()
 
 
+each_verb_with_its_error = pytest.mark.parametrize(
+    ("verb", "error"), [("prototypes", sum_of_distances), ("select", reconstruction_error)]
+)
+
+
 @pytest.fixture(scope="module")
 def cluster():
     local = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
@@ -33,23 +38,16 @@ def cluster():
         yield started
 
 
-def errors_beside_one_machine(verb, error):
-    array, counts = da.from_array(X, chunks=(450, -1)), [5, 10, 15, 20]
-    split, whole = getattr(repsel.dask, verb), getattr(repsel, verb)
-    return [error(split(array, k).indices) / error(whole(X, k).indices) for k in counts]
+@pytest.mark.parametrize("rows", [450, 900])
+@pytest.mark.parametrize("k", [1, 2, 5, 10, 20, 40])
+@each_verb_with_its_error
+def test_picks_of_sorted_classes_are_as_good_as_one_machines(verb, error, k, rows):
+    split = getattr(repsel.dask, verb)(da.from_array(X, chunks=(rows, -1)), k)
+    assert error(split.indices) <= 1.03 * error(getattr(repsel, verb)(X, k).indices)
 
 
-def test_prototypes_of_sorted_classes_are_as_good_as_one_machines():
-    assert max(errors_beside_one_machine("prototypes", sum_of_distances)) <= 1.03
-
-
-def test_representatives_of_sorted_classes_are_on_average_as_good_as_one_machines():
-    # At any one k, one machine's own error moves by up to 7% when 2% of these rows are left out.
-    assert np.mean(errors_beside_one_machine("select", reconstruction_error)) <= 1.03
-
-
-@pytest.mark.parametrize("verb", ["prototypes", "select"])
-def test_a_killed_worker_changes_nothing(cluster, tmp_path, verb):
+@each_verb_with_its_error
+def test_a_killed_worker_changes_nothing(cluster, tmp_path, verb, error):
     marker, test_process = tmp_path / "killed", os.getpid()
 
     def die_once(block, block_id):
@@ -65,6 +63,7 @@ def test_a_killed_worker_changes_nothing(cluster, tmp_path, verb):
     assert marker.exists() and found.approximate
     assert np.array_equal(found.indices, pick(array, K).indices)
     assert np.array_equal(found.samples, X[found.indices])
+    assert error(found.indices) <= 1.03 * error(getattr(repsel, verb)(X, K).indices)
 
 
 @pytest.mark.parametrize("verb", ["prototypes", "select"])

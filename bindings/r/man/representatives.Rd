@@ -34,7 +34,7 @@ representatives(x, k = NULL, ...)
       \code{"precomputed"} if \code{x} is the kernel matrix. \code{gamma} scales the second and
       third, and \code{landmarks} samples span their space.}
     \item{\code{weights}}{How many samples each row counts for.}
-    \item{\code{ranking}}{How the support is ordered: \code{"norm"} or \code{"ratio"}.}
+    \item{\code{ranking}}{How the support is ordered: \code{"norm"}, \code{"ratio"} or \code{"residual"}.}
     \item{\code{prune}}{Whether to pass over picks within \code{prune_radius} of a better one.}
     \item{\code{reject_outliers}}{Whether to pass over outliers.}
     \item{\code{include}, \code{exclude}}{The rows that must be picked, and those that must not:
