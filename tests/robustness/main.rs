@@ -6,6 +6,10 @@ mod factors;
 mod manual;
 mod models;
 mod options;
+mod probes {
+    pub mod model;
+    pub mod options;
+}
 
 fn problems(default: u64) -> u64 {
     std::env::var("REPSEL_PROBLEMS").map_or(default, |count| count.parse().unwrap())

@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use repsel::bags::{PathOptions, ValidationOptions};
-use repsel::graph::{Graph, GraphOptions};
-use repsel::run::{ErrorKind, Options, Value};
-use repsel::select::{SelectOptions, prototypes::PrototypeOptions};
-use repsel::video::KeyframeOptions;
+use repsel::graph::Graph;
+use repsel::run::Value;
 
+use crate::probes::options::VERBS;
 use crate::{EDGES, problems};
 
 fn misspelt(text: &str, rng: &mut Rng) -> String {
@@ -43,33 +41,15 @@ fn value(accepts: &str, rng: &mut Rng) -> Value {
     }
 }
 
-fn fuzz<O: Options + std::fmt::Debug>() {
-    let (known, mut accepted) = (O::describe(), 0);
-    for seed in 0..problems(2_000) {
-        let (rng, mut options) = (&mut Rng::with_seed(seed), O::default());
-        let info = rng.choice(&known).unwrap();
-        let (name, value) = (misspelt(info.name, rng), value(&info.accepts, rng));
-        match options.set(&name, &value).and_then(|()| options.validate()) {
-            Ok(()) => {
-                let shown = format!("{options:?}");
-                assert!(!shown.contains("NaN") && !shown.contains("inf"), "seed {seed}: {shown}");
-                accepted += 1;
-            }
-            Err(error) => {
-                assert_eq!(error.kind(), ErrorKind::InvalidOption, "seed {seed}");
-                assert!(error.message(1).contains(&format!("'{name}'")), "seed {seed}: {error}");
-            }
-        }
-    }
-    assert!(accepted > 0);
-}
-
 #[test]
 fn an_option_is_accepted_finite_or_refused_by_name() {
-    fuzz::<SelectOptions>();
-    fuzz::<PrototypeOptions>();
-    fuzz::<KeyframeOptions>();
-    fuzz::<GraphOptions>();
-    fuzz::<PathOptions>();
-    fuzz::<ValidationOptions>();
+    for (describe, accepts) in VERBS {
+        let known = describe();
+        let is_accepted = |&seed: &u64| {
+            let rng = &mut Rng::with_seed(seed);
+            let info = rng.choice(&known).unwrap();
+            accepts(&[(&misspelt(info.name, rng), value(&info.accepts, rng))])
+        };
+        assert!((0..problems(2_000)).filter(is_accepted).count() > 0);
+    }
 }
