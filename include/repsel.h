@@ -14,7 +14,9 @@
 //            says otherwise.
 // Threads    Any thread may call any function. Threads may share a handle in calls that take it as
 //            const; any other call needs it to itself. A call's own threads end before it returns,
-//            so the process may fork or unload the library between calls.
+//            so the process may fork between calls. Stop a call through its progress callback,
+//            never with pthread_cancel.
+// Unloading  On Unix, dlclose is safe between calls: once used, the library stays in memory.
 
 #ifndef REPSEL_H
 #define REPSEL_H
@@ -125,6 +127,7 @@ typedef struct repsel_table repsel_table;
 // A view of the caller's numbers, one sample a row. Entry (i, j) is
 // `data[i * row_stride + j * col_stride]`: the strides are `cols, 1` for a C array and `1, rows`
 // for a Fortran, R or MATLAB one. They count elements, not bytes, and may be zero or negative.
+// The entries lie in one array, and the values between them must not change during a call either.
 typedef struct repsel_matrix {
     // Entry (0, 0).
     const void *data;
@@ -146,7 +149,8 @@ typedef struct repsel_bags {
     const size_t *ids;
 } repsel_bags;
 
-// A view of `count` labels: numbers or UTF-8 texts. The pointer that is not used is NULL.
+// A view of `count` labels: numbers or UTF-8 texts. The pointer that is not used is NULL. Training
+// takes one for each bag. If there are `ids`, and more rows than bags, it also takes one for each row.
 typedef struct repsel_labels {
     const double *numbers;
     const char *const *texts;
@@ -175,7 +179,7 @@ typedef struct repsel_column {
 
 // Hears where a long call has got to: `fraction`, from 0 to 1, of the `stage` named. It runs on
 // the calling thread, at each stage and about 20 times a second. Any result but 0 cancels the
-// call. It must return: no `longjmp` and no exception may leave it.
+// call. It must return: it may not `longjmp`, throw, end its thread or change the call's arguments.
 typedef int (*repsel_progress)(void *context, const char *stage, double fraction);
 
 // A view of one frame. Channel c of pixel (i, j) is

@@ -9,9 +9,9 @@ use super::guard::guard;
 use super::matrix::{repsel_matrix, view};
 use super::pointers::{array, create, free, output, required, store};
 use super::status::repsel_status;
-use crate::graph::{Edge, Graph};
+use crate::graph::Graph;
 use crate::prox::tv::TvPlan;
-use crate::run::{Error, Result, Run, memory};
+use crate::run::{Error, Result, Run};
 
 /// An undirected graph with positive weights.
 pub struct repsel_graph {
@@ -59,7 +59,7 @@ pub unsafe extern "C" fn repsel_graph_new(
             )
         };
         let edges = (0..count).map(|e| (from[e], to[e], weights.get(e).copied().unwrap_or(1.0)));
-        build(nodes, count, edges)
+        Ok(Graph::new(nodes, edges)?.into())
     })
 }
 
@@ -109,7 +109,7 @@ unsafe fn from_sparse<I: Copy + Ord + Into<i64>>(
         }
         (row, widen(col), weight)
     });
-    build(nodes, count, edges)
+    Ok(Graph::new(nodes, edges)?.into())
 }
 
 /// Makes a graph from a dense, square, symmetric or triangular matrix of weights.
@@ -127,19 +127,8 @@ pub extern "C" fn repsel_graph_from_matrix(
             )));
         }
         let entries = (0..rows).flat_map(|i| (0..cols).map(move |j| (i, j, weights.get(i, j))));
-        let edges = entries.filter(|&(_, _, weight)| weight != 0.0);
-        build(rows, edges.clone().count(), edges)
+        Ok(Graph::new(rows, entries.filter(|&(_, _, weight)| weight != 0.0))?.into())
     })
-}
-
-fn build(
-    nodes: usize,
-    count: usize,
-    edges: impl Iterator<Item = (usize, usize, f64)>,
-) -> Result<repsel_graph> {
-    // Sorting the edges may take a second copy.
-    memory::ensure::<Edge>(&[2, count], "the graph")?;
-    Ok(Graph::new(nodes, edges)?.into())
 }
 
 /// The numbers of nodes and of edges, each edge counted once.

@@ -8,10 +8,7 @@ use std::sync::{Mutex, Once};
 use std::thread;
 
 use super::status::{self, repsel_status};
-use crate::run::{Error, ErrorKind, Result};
-
-/// The name that `Run` gives its threads.
-const WORKER_NAME: &str = "repsel";
+use crate::run::{Error, ErrorKind, Result, WORKER_NAME, memory};
 
 static CALLS_IN_PROCESS: AtomicUsize = AtomicUsize::new(0);
 /// Where the latest silenced panic began; its payload holds the text alone.
@@ -23,7 +20,10 @@ thread_local! {
 
 /// Runs the body of an export, and turns an error or a panic into a status and a message.
 pub(super) fn guard(body: impl FnOnce() -> Result<()>) -> repsel_status {
+    #[cfg(unix)]
+    super::resident::stay_loaded();
     silence_guarded_panics();
+    memory::check_next_request();
     let was_in_call = IN_CALL.replace(true);
     CALLS_IN_PROCESS.fetch_add(1, Ordering::Relaxed);
     let outcome = panic::catch_unwind(AssertUnwindSafe(body));

@@ -20,6 +20,7 @@ pub enum repsel_element {
 /// A view of the caller's numbers, one sample a row. Entry (i, j) is
 /// `data[i * row_stride + j * col_stride]`: the strides are `cols, 1` for a C array and `1, rows`
 /// for a Fortran, R or MATLAB one. They count elements, not bytes, and may be zero or negative.
+/// The entries lie in one array, and the values between them must not change during a call either.
 // The fields are private, so only a C caller, who is bound by the header's rules, can make one.
 #[repr(C)]
 pub struct repsel_matrix {

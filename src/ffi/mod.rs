@@ -18,6 +18,8 @@ mod options;
 mod pointers;
 mod prototypes;
 mod report;
+#[cfg(unix)]
+mod resident;
 mod select;
 mod status;
 mod video;

@@ -10,11 +10,13 @@ use super::graph::repsel_graph;
 use super::guard::guard;
 use super::pointers::{array, create, free, required, text};
 use super::status::repsel_status;
-use crate::run::{Error, Options, Progress, Result, Run, Value, parse_option, unknown_option};
+use crate::run::{
+    Error, Options, Progress, Result, Run, Value, memory, parse_option, unknown_option,
+};
 
 /// Hears where a long call has got to: `fraction`, from 0 to 1, of the `stage` named. It runs on
 /// the calling thread, at each stage and about 20 times a second. Any result but 0 cancels the
-/// call. It must return: no `longjmp` and no exception may leave it.
+/// call. It must return: it may not `longjmp`, throw, end its thread or change the call's arguments.
 pub type repsel_progress = Option<
     unsafe extern "C" fn(context: *mut c_void, stage: *const c_char, fraction: f64) -> c_int,
 >;
@@ -72,7 +74,7 @@ pub(super) fn threads(options: Option<&repsel_options>) -> Result<Option<usize>>
 }
 
 /// Hands every option but `threads` to `set`, and makes the `Run`.
-pub(super) fn apply(
+fn apply(
     options: Option<&repsel_options>,
     mut set: impl FnMut(&str, &Value) -> Result<()>,
 ) -> Result<Run<'static>> {
@@ -81,6 +83,9 @@ pub(super) fn apply(
         return Ok(run);
     };
     for (name, value) in values {
+        if let Value::Numbers(list) = value {
+            memory::ensure::<f64>(&[2, list.len()], "the options")?;
+        }
         match name.as_str() {
             "threads" => run = run.with_threads(parse_option(name, value)?),
             "include" | "exclude" => set(name, &zero_based(name, value, index_base)?)?,
@@ -161,8 +166,14 @@ pub unsafe extern "C" fn repsel_options_set_list(
     values: *const f64,
     count: usize,
 ) -> repsel_status {
-    // SAFETY: the header's rules on strings and arrays.
-    unsafe { set(options, name, || Ok(Value::Numbers(array(values, count, "values")?.into()))) }
+    let value = || {
+        // SAFETY: the header's rule on arrays.
+        let values = unsafe { array(values, count, "values") }?;
+        memory::ensure::<f64>(&[count], "the option")?;
+        Ok(Value::Numbers(values.into()))
+    };
+    // SAFETY: the header's rule on strings.
+    unsafe { set(options, name, value) }
 }
 
 /// Says that the indices in `include` and `exclude` start at `index_base` and not at 0.

@@ -51,10 +51,13 @@ pub(super) fn create<T>(
 
 /// The whole body of a `_free` export.
 pub(super) fn free<T>(handle: Option<Box<T>>) {
-    guard(|| {
-        drop(handle);
-        Ok(())
-    });
+    // NULL may come from a host that is unloading a library which it never used.
+    if handle.is_some() {
+        guard(|| {
+            drop(handle);
+            Ok(())
+        });
+    }
 }
 
 /// Fails unless `count` values can start at `start`.

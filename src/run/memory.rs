@@ -48,6 +48,11 @@ pub fn ensure<T>(dimensions: &[usize], purpose: &str) -> Result<()> {
     Ok(())
 }
 
+/// Has this thread's next request checked, however small: the host may have taken the room since.
+pub(crate) fn check_next_request() {
+    UNCHECKED.set(SMALL);
+}
+
 /// A vector of `count` copies of `value`, if it fits.
 pub fn filled<T: Clone>(value: T, count: usize, purpose: &str) -> Result<Vec<T>> {
     ensure::<T>(&[count], purpose)?;

@@ -7,9 +7,13 @@ mod options;
 mod pool;
 mod report;
 mod system;
+mod value;
 
 pub use context::{Progress, Run, blocks};
 pub use error::{Error, ErrorKind, Result};
-pub use options::{Bounds, OptionInfo, OptionValue, Options, Value};
-pub(crate) use options::{check_option, choice, options, parse_option, unknown_option};
+pub use options::{Bounds, OptionInfo, Options};
+pub(crate) use options::{check_option, options, parse_option, unknown_option};
+pub(crate) use pool::WORKER_NAME;
 pub use report::{Report, Solver};
+pub(crate) use value::choice;
+pub use value::{OptionValue, Value};

@@ -12,6 +12,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder, Yield};
 
 use super::{memory, system};
 
+/// The name of every thread that the library starts.
+pub(crate) const WORKER_NAME: &str = "repsel";
 /// Waking a thread costs about as much as a short item, so one that is idle spins this long first.
 pub(super) const SPIN_TIME: Duration = Duration::from_micros(500);
 
@@ -35,9 +37,8 @@ impl Pool {
         let workers = ThreadPoolBuilder::new()
             .num_threads(count)
             .spawn_handler(|worker| {
-                threads
-                    .0
-                    .push(thread::Builder::new().name("repsel".into()).spawn(|| worker.run())?);
+                let builder = thread::Builder::new().name(WORKER_NAME.into());
+                threads.0.push(builder.spawn(|| worker.run())?);
                 Ok(())
             })
             .build()

@@ -2,6 +2,7 @@
 //! valgrind if `REPSEL_VALGRIND` is set.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -21,6 +22,10 @@ fn library() -> PathBuf {
 }
 
 fn compile(source: &str) -> PathBuf {
+    compile_with(source, library().as_os_str())
+}
+
+fn compile_with(source: &str, linked: &OsStr) -> PathBuf {
     let is_cpp = source.ends_with(".cpp");
     let host = output(Command::new("rustc").args(["--print", "host-tuple"]));
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(source.replace(['/', '.'], "_"));
@@ -35,7 +40,7 @@ fn compile(source: &str) -> PathBuf {
         .get_compiler()
         .to_command();
     compiler.args(["-g", "-Wall", "-Wextra", "-pedantic", "-Wshadow", "-Wconversion", "-Werror"]);
-    output(compiler.arg(source).arg(library()).args(["-lm", "-pthread", "-o"]).arg(&program));
+    output(compiler.arg(source).arg(linked).args(["-lm", "-pthread", "-o"]).arg(&program));
     program
 }
 
@@ -68,14 +73,22 @@ programs! {
 /// These measure or cap the process's own memory, or are too long for valgrind.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod native {
+    use super::{Command, compile, compile_with, library, output};
+
     fn run(source: &str) {
-        super::output(&mut super::Command::new(super::compile(&format!("tests/{source}"))));
+        output(&mut Command::new(compile(&format!("tests/{source}"))));
     }
 
     programs! {
         c_capped = "c/capped.c",
         c_lifetime = "c/lifetime.c",
         c_random_calls = "c/random_calls.c",
+    }
+
+    #[test]
+    fn c_unloading() {
+        let host = compile_with("tests/c/unloading.c", "-ldl".as_ref());
+        output(Command::new(host).arg(library()));
     }
 }
 

@@ -12,6 +12,41 @@
 
 #include "large.h"
 
+static const request REQUESTS[] = {
+    {SELECT, 3000, 20, 10, ""},
+    {SELECT, 1000000, 2, 10, ""},
+    {SELECT, 2000000, 3, 10, "method sds"},
+    {SELECT, 30000, 300, 50, ""},
+    {SELECT, 200, 200000, 10, ""},
+    {SELECT, 4, 3000000, 2, ""},
+    {SELECT, 4000, 4000, 10, "method smrs"},
+    {SELECT, 20000, 10, 15000, ""},
+    {SELECT, 20000, 10, 10, "n_similar 200 n_dissimilar 200"},
+    {SELECT, 2500, 10, 10, "solver fista"},
+    {SELECT, 20000, 10, 10, "kernel rbf landmarks 1500"},
+    {SELECT, 20000, 50, 10, "alpha 1e5 ranking ratio prune 1"},
+    {SELECT, 5000, 10, 10, "kernel rbf landmarks 5000"},
+    {OUTLIERS, 1000000, 4, 0, ""},
+    {PROTOTYPES, 1000000, 4, 100, ""},
+    {PROTOTYPES, 15000, 10, 5000, "search exact"},
+    {PROTOTYPES, 300, 100000, 100, ""},
+    {SIMILAR, 2000000, 2, 0, ""},
+    {SIMILAR, 300000, 64, 0, ""},
+    {SIMILAR, 10000, 30, 0, "n_similar 800"},
+    {DISSIMILAR, 300000, 16, 0, ""},
+    {PROX, 2, 1000000, 0, ""},
+    {FIT, 20000, 20, 10, ""},
+    {FIT, 4000, 20, 1, "penalty l1"},
+    {FIT, 2000000, 2, 200000, "kernel linear"},
+    {FIT, 400, 50000, 10, "pca 0.9"},
+    {FIT, 10000, 100, 10, "solver fista kernel chi2"},
+    {TUNE, 6000, 20, 10, ""},
+    {PATH, 10000, 20, 10, "steps 1000"},
+    {PREDICT, 2000000, 4, 10, ""},
+    {VIDEO, 3000, 20000, 1000, ""},
+    {VIDEO, 10, 4000000, 2, ""},
+};
+
 typedef struct {
     clock_t end, latest, longest_wait;
     char stage[64], slowest_stage[64];
@@ -38,11 +73,10 @@ static void allow_only(size_t megabytes) {
 }
 
 static void try_within(size_t number, size_t megabytes) {
-    const job ready = prepare(REQUESTS[number]);
+    watch seen;
+    const job ready = prepare(REQUESTS[number], setting("REPSEL_THREADS", 8), look, &seen);
     const clock_t allowed = (clock_t)setting("REPSEL_MILLISECONDS", 50) * (CLOCKS_PER_SEC / 1000);
-    watch seen = {clock() + allowed, clock(), 0, "starting", ""};
-    OK(repsel_options_set_progress(ready.options, look, &seen));
-    OK(repsel_options_set_number(ready.options, "threads", (double)setting("REPSEL_THREADS", 8)));
+    seen = (watch){clock() + allowed, clock(), 0, "starting", ""};
     allow_only(megabytes);
     const repsel_status status = perform(&ready);
     look(&seen, "", 0);

@@ -119,6 +119,8 @@ static void bags(void) {
     repsel_classifier *model, *loaded;
     show("an empty bag", repsel_classifier_fit(&gap, &signs, NULL, &model));
     show("one class", repsel_classifier_fit(&two, &same, NULL, &model));
+    const repsel_labels of_rows = {(double[]){-1, 1, 1, 1}, NULL, 4};
+    show("two labels in a bag", repsel_classifier_fit(&two, &of_rows, NULL, &model));
 
     size_t predicted, size;
     const uint8_t *bytes;

@@ -106,12 +106,13 @@ static void check_model(const repsel_classifier *model, const repsel_bags *bags,
     for (size_t g = 0; g < BAGS; g++) CHECK(strcmp(classes.texts[predicted[g]], labels[g]) == 0);
 }
 
-static void check_fitted_model(const repsel_bags *bags, const char *const *labels) {
+static void check_fitted_model(const repsel_bags *bags, const char *const *labels,
+                               repsel_labels given) {
     repsel_classifier *model;
     repsel_options *options = new_options();
     OK(repsel_options_set_number(options, "regularization", 1));
     OK(repsel_options_set_number(options, "tol", 1e-9));
-    OK(repsel_classifier_fit(bags, &(repsel_labels){NULL, labels, BAGS}, options, &model));
+    OK(repsel_classifier_fit(bags, &given, options, &model));
     repsel_options_free(options);
     check_model(model, bags, labels);
     if (getenv("REPSEL_MODELS")) {
@@ -159,7 +160,11 @@ int main(void) {
         labels[g] = words[g];
     }
     fclose(file);
-    check_fitted_model(&(repsel_bags){&x, BAGS, ids}, labels);
-    check_stored_model(&(repsel_bags){&x, BAGS, ids}, labels);
+    const char *of_rows[SIDE];
+    for (size_t row = 0; row < SIDE; row++) of_rows[row] = labels[ids[row]];
+    const repsel_bags bags = {&x, BAGS, ids};
+    check_fitted_model(&bags, labels, (repsel_labels){NULL, labels, BAGS});
+    check_fitted_model(&bags, labels, (repsel_labels){NULL, of_rows, SIDE});
+    check_stored_model(&bags, labels);
     return 0;
 }

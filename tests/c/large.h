@@ -1,4 +1,6 @@
-// Requests for much memory or time, one or more for each verb.
+// Requests for much memory or time, for any verb.
+
+#include <malloc.h>
 
 #include "support.h"
 
@@ -12,6 +14,8 @@ typedef enum {
     FIT,
     TUNE,
     PATH,
+    NESTED,
+    PREDICT,
     VIDEO
 } verb;
 
@@ -24,60 +28,33 @@ typedef struct {
     const char *options;
 } request;
 
-static const request REQUESTS[] = {
-    {SELECT, 3000, 20, 10, ""},
-    {SELECT, 1000000, 2, 10, ""},
-    {SELECT, 2000000, 3, 10, "method sds"},
-    {SELECT, 30000, 300, 50, ""},
-    {SELECT, 200, 200000, 10, ""},
-    {SELECT, 4, 3000000, 2, ""},
-    {SELECT, 4000, 4000, 10, "method smrs"},
-    {SELECT, 20000, 10, 15000, ""},
-    {SELECT, 20000, 10, 10, "n_similar 200 n_dissimilar 200"},
-    {SELECT, 2500, 10, 10, "solver fista"},
-    {SELECT, 20000, 10, 10, "kernel rbf landmarks 1500"},
-    {SELECT, 20000, 50, 10, "alpha 1e5 ranking ratio prune 1"},
-    {SELECT, 5000, 10, 10, "kernel rbf landmarks 5000"},
-    {OUTLIERS, 1000000, 4, 0, ""},
-    {PROTOTYPES, 1000000, 4, 100, ""},
-    {PROTOTYPES, 15000, 10, 5000, "search exact"},
-    {PROTOTYPES, 300, 100000, 100, ""},
-    {SIMILAR, 2000000, 2, 0, ""},
-    {SIMILAR, 300000, 64, 0, ""},
-    {SIMILAR, 10000, 30, 0, "n_similar 800"},
-    {DISSIMILAR, 300000, 16, 0, ""},
-    {PROX, 2, 1000000, 0, ""},
-    {FIT, 20000, 20, 10, ""},
-    {FIT, 4000, 20, 1, "penalty l1"},
-    {FIT, 2000000, 2, 200000, "kernel linear"},
-    {FIT, 400, 50000, 10, "pca 0.9"},
-    {FIT, 10000, 100, 10, "solver fista kernel chi2"},
-    {TUNE, 6000, 20, 10, ""},
-    {PATH, 10000, 20, 10, "steps 1000"},
-    {VIDEO, 3000, 20000, 1000, ""},
-    {VIDEO, 10, 4000000, 2, ""},
-};
-
 // All that a request takes, made beforehand. The rows overlap, so the data itself is small.
 typedef struct {
     request asked;
     repsel_matrix x;
-    repsel_options *options;
+    // `run` has only the threads and the callback, for the calls that take no more.
+    repsel_options *options, *run;
     size_t *ids;
     double *numbers;
     repsel_frame *frames;
 } job;
 
-static job prepare(request asked) {
+static job prepare(request asked, size_t threads, repsel_progress callback, void *context) {
     const size_t rows = asked.rows, cols = asked.cols, longest = rows > cols ? rows : cols;
     double *values = random_values(2 * rows + cols);
     for (size_t i = 0; i < 2 * rows + cols; i++) values[i] += fmod((double)i * 0.6180339887, 1);
     job ready = {asked,
                  {values, REPSEL_F64, rows, cols, 2, 1},
                  new_options(),
+                 new_options(),
                  malloc(2 * longest * sizeof(size_t)),
-                 malloc(2 * longest * sizeof(double)),
+                 malloc(3 * longest * sizeof(double)),
                  malloc((asked.what == VIDEO ? rows : 1) * sizeof(repsel_frame))};
+    for (int i = 0; i < 2; i++) {
+        repsel_options *options = i ? ready.run : ready.options;
+        OK(repsel_options_set_number(options, "threads", (double)threads));
+        OK(repsel_options_set_progress(options, callback, context));
+    }
     char name[32], value[32];
     int length;
     for (const char *rest = asked.options; sscanf(rest, "%31s %31s%n", name, value, &length) == 2;
@@ -108,9 +85,28 @@ static repsel_status select_with_coefficients(const job *ready) {
     repsel_status status = repsel_select(&ready->x, &ready->asked.k, ready->options, &picks);
     if (status != REPSEL_OK) return status;
     OK(repsel_selection_support(picks, NULL, &support));
-    double *out = calloc(support * ready->x.rows, sizeof *out);
-    return out ? repsel_selection_coefficients(picks, &ready->x, NULL, out, support * ready->x.rows)
-               : status;
+    // Not malloc, which overdraft.c takes to be the library's.
+    double *out = memalign(sizeof *out, support * ready->x.rows * sizeof *out);
+    if (!out) return status;
+    return repsel_selection_coefficients(picks, &ready->x, ready->run, out, support * ready->x.rows);
+}
+
+// Trains on the first few bags, saves and loads the model, and scores every instance.
+static repsel_status predict(const job *ready, const repsel_bags *bags) {
+    enum { TRAINING_BAGS = 30, CLASSES = 3 };
+    repsel_matrix first = ready->x;
+    first.rows = TRAINING_BAGS * ready->asked.k;
+    const repsel_bags few = {&first, TRAINING_BAGS, ready->ids};
+    const repsel_labels labels = {ready->numbers, NULL, TRAINING_BAGS};
+    repsel_classifier *model;
+    const uint8_t *bytes;
+    size_t size;
+    repsel_status status = repsel_classifier_fit(&few, &labels, ready->options, &model);
+    if (!status) status = repsel_classifier_save(model, &bytes, &size);
+    if (!status) status = repsel_classifier_load(bytes, size, &model);
+    return status ? status
+                  : repsel_classifier_evaluate(model, bags, REPSEL_INSTANCE_SCORES, ready->run,
+                                               ready->numbers, CLASSES * ready->x.rows);
 }
 
 // Frees nothing: it is for a process that ends next.
@@ -141,6 +137,8 @@ static repsel_status perform(const job *ready) {
             return status ? status : repsel_classifier_save(model, NULL, NULL);
         case TUNE: return repsel_classifier_tune(&bags, &labels, options, &model);
         case PATH: return repsel_bags_path(&bags, &labels, options, NULL, NULL, &table);
+        case NESTED: return repsel_bags_cross_validate(&bags, &labels, options, &table);
+        case PREDICT: return predict(ready, &bags);
         default: return repsel_summarize(ready->frames, x->rows, &k, NULL, options, &keyframes);
     }
 }

@@ -166,7 +166,7 @@ static void train(void) {
     const size_t count = 1 + below(rows);
     const repsel_bags bags = random_bags(samples_or_kernel(), rows, cols, count),
                       *given = MAYBE(&bags);
-    const repsel_labels labels = random_labels(count), *truth = MAYBE(&labels);
+    const repsel_labels labels = random_labels(one_in(9) ? rows : count), *truth = MAYBE(&labels);
     repsel_table *tables[3] = {NULL, NULL, NULL};
     repsel_classifier *made = NULL;
     TRY(verb & PATH

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use libc::{c_char, c_int};
 
-use super::input::{LentLabels, bags_of, labels_of, repsel_bags, repsel_labels};
+use super::input::{LentLabels, bags_of, repsel_bags, repsel_labels, training_set};
 use super::table::{Builder, repsel_table};
 use crate::bags::{Classifier, Output};
 use crate::ffi::guard::guard;
@@ -51,7 +51,8 @@ pub extern "C" fn repsel_classifier_fit(
 ) -> repsel_status {
     create(out, || {
         let (options, run) = settings(options)?;
-        Ok(Classifier::fit(&bags_of(bags)?, &labels_of(labels)?, &options, &run)?.into())
+        let (bags, labels) = training_set(bags, labels)?;
+        Ok(Classifier::fit(&bags, &labels, &options, &run)?.into())
     })
 }
 
@@ -66,7 +67,8 @@ pub extern "C" fn repsel_classifier_tune(
 ) -> repsel_status {
     create(out, || {
         let (options, run) = settings(options)?;
-        Ok(Classifier::tune(&bags_of(bags)?, &labels_of(labels)?, &options, &run)?.into())
+        let (bags, labels) = training_set(bags, labels)?;
+        Ok(Classifier::tune(&bags, &labels, &options, &run)?.into())
     })
 }
 

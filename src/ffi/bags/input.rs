@@ -6,6 +6,7 @@ use std::ptr;
 use libc::c_char;
 
 use crate::bags::{Bags, Labels};
+use crate::data::Matrix;
 use crate::ffi::matrix::{repsel_matrix, view};
 use crate::ffi::pointers::{array, required, text};
 use crate::run::{Error, Result, memory};
@@ -22,7 +23,8 @@ pub struct repsel_bags {
     ids: *const usize,
 }
 
-/// A view of `count` labels: numbers or UTF-8 texts. The pointer that is not used is NULL.
+/// A view of `count` labels: numbers or UTF-8 texts. The pointer that is not used is NULL. Training
+/// takes one for each bag. If there are `ids`, and more rows than bags, it also takes one for each row.
 #[repr(C)]
 pub struct repsel_labels {
     numbers: *const f64,
@@ -35,6 +37,7 @@ pub(super) fn bags_of(bags: Option<&repsel_bags>) -> Result<Bags<'_>> {
     // SAFETY: the struct's own rule on how many matrices there are.
     let matrices = unsafe { array(matrices, if ids.is_null() { count } else { 1 }, "matrices") }?;
     if ids.is_null() {
+        memory::ensure::<Matrix>(&[2, count], "the bags")?;
         let views = matrices
             .iter()
             .enumerate()
@@ -46,9 +49,42 @@ pub(super) fn bags_of(bags: Option<&repsel_bags>) -> Result<Bags<'_>> {
     Bags::from_ids(x, unsafe { array(ids, x.rows(), "ids") }?, count)
 }
 
-pub(super) fn labels_of(labels: Option<&repsel_labels>) -> Result<Labels> {
+/// The bags, and one label for each.
+pub(super) fn training_set<'a>(
+    given: Option<&'a repsel_bags>,
+    labels: Option<&repsel_labels>,
+) -> Result<(Bags<'a>, Labels)> {
+    let (bags, labels) = (bags_of(given)?, labels_of(labels)?);
+    let (ids, rows) = (required(given, "bags")?.ids, bags.instance_count());
+    if ids.is_null() || labels.count() != rows || rows == bags.count() {
+        return Ok((bags, labels));
+    }
+    // SAFETY: the struct's own rule that there is an id for each row.
+    let ids = unsafe { array(ids, rows, "ids") }?;
+    let labels = match labels {
+        Labels::Numbers(of_row) => Labels::Numbers(of_each_bag(&of_row, ids, bags.count())?),
+        Labels::Texts(of_row) => Labels::Texts(of_each_bag(&of_row, ids, bags.count())?),
+    };
+    Ok((bags, labels))
+}
+
+/// The label that each bag's rows share. The ids have been checked.
+fn of_each_bag<T: Clone + PartialEq>(of_row: &[T], ids: &[usize], bags: usize) -> Result<Vec<T>> {
+    let mut first_rows = memory::filled(None, bags, "the labels")?;
+    for (row, &bag) in ids.iter().enumerate() {
+        let first = *first_rows[bag].get_or_insert(row);
+        if row != first && of_row[row] != of_row[first] {
+            let text = "rows # and # are in one bag, but their labels differ or are missing";
+            return Err(Error::input(text).at(&[first, row]));
+        }
+    }
+    Ok(first_rows.into_iter().flatten().map(|row| of_row[row].clone()).collect())
+}
+
+fn labels_of(labels: Option<&repsel_labels>) -> Result<Labels> {
     let &repsel_labels { numbers, texts, count } = required(labels, "labels")?;
-    memory::ensure::<String>(&[count], "the labels")?;
+    // A short text takes more than its `String` again on the heap.
+    memory::ensure::<String>(&[2, count], "the labels")?;
     if texts.is_null() {
         // SAFETY: the header's rule on arrays.
         return Ok(Labels::Numbers(unsafe { array(numbers, count, "labels") }?.into()));
@@ -57,14 +93,12 @@ pub(super) fn labels_of(labels: Option<&repsel_labels>) -> Result<Labels> {
         return Err(Error::input("labels has both numbers and texts; one of them must be NULL"));
     }
     // SAFETY: the header's rule on arrays.
-    let texts =
-        unsafe { array(texts, count, "labels") }?.iter().enumerate().map(|(bag, &label)| {
-            // SAFETY: the header's rule on strings.
-            unsafe { text(label, "the label of bag #") }
-                .map(String::from)
-                .map_err(|error| error.within(bag))
-        });
-    texts.collect::<Result<_>>().map(Labels::Texts)
+    let texts = unsafe { array(texts, count, "labels") }?;
+    let copy = |(position, &label)| {
+        // SAFETY: the header's rule on strings.
+        unsafe { text(label, "label #") }.map(String::from).map_err(|error| error.within(position))
+    };
+    texts.iter().enumerate().map(copy).collect::<Result<_>>().map(Labels::Texts)
 }
 
 /// Labels in the form that a `repsel_labels` can point into.

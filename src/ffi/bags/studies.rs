@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use super::input::{bags_of, labels_of, repsel_bags, repsel_labels};
+use super::input::{repsel_bags, repsel_labels, training_set};
 use super::table::{Builder, repsel_table};
 use crate::bags::{Path, Weight, cross_validate, path};
 use crate::ffi::guard::guard;
@@ -31,7 +31,8 @@ pub extern "C" fn repsel_bags_path(
     guard(|| {
         let outs = [steps, ranking, weights].map(|out| out.map(|out| out.write(ptr::null_mut())));
         let (options, run) = settings(options)?;
-        let path = path(&bags_of(bags)?, &labels_of(labels)?, &options, &run)?;
+        let (bags, labels) = training_set(bags, labels)?;
+        let path = path(&bags, &labels, &options, &run)?;
         let mut tables = Vec::new();
         for (out, make) in outs.into_iter().zip([steps_table, ranking_table, weights_table]) {
             if let Some(out) = out {
@@ -88,7 +89,8 @@ pub extern "C" fn repsel_bags_cross_validate(
 ) -> repsel_status {
     create(out, || {
         let (options, run) = settings(options)?;
-        let (classes, rows) = cross_validate(&bags_of(bags)?, &labels_of(labels)?, &options, &run)?;
+        let (bags, labels) = training_set(bags, labels)?;
+        let (classes, rows) = cross_validate(&bags, &labels, &options, &run)?;
         Ok(Builder::new(&rows, &classes)?
             .index(c"bag", |row| row.bag)
             .index(c"fold", |row| row.fold)
