@@ -8,19 +8,37 @@ stops on Ctrl-C.
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from ._bags import *  # noqa: F403
-from ._blocks import dissimilarity_graph as dissimilarity_graph
-from ._blocks import prox_tv as prox_tv
-from ._blocks import similarity_graph as similarity_graph
-from ._graph import Graph as Graph
-from ._native import ConvergenceWarning as ConvergenceWarning
+from ._bags import BagClassifier, BagClassifierCV, BagPath, bag_path, cross_validate_bags
+from ._blocks import dissimilarity_graph, prox_tv, similarity_graph
+from ._graph import Graph
+from ._native import ConvergenceWarning
 from ._native import __version__ as __version__
-from ._prototypes import *  # noqa: F403
-from ._select import Selection as Selection
-from ._select import outlier_scores as outlier_scores
-from ._select import select as select
-from ._sheet import contact_sheet as contact_sheet
-from ._video import *  # noqa: F403
+from ._prototypes import Prototypes, prototypes
+from ._select import Selection, outlier_scores, select
+from ._sheet import contact_sheet
+from ._video import Keyframes, Summarizer, keyframes
+
+__all__ = [
+    "BagClassifier",
+    "BagClassifierCV",
+    "BagPath",
+    "ConvergenceWarning",
+    "Graph",
+    "Keyframes",
+    "Prototypes",
+    "Selection",
+    "Summarizer",
+    "bag_path",
+    "contact_sheet",
+    "cross_validate_bags",
+    "dissimilarity_graph",
+    "keyframes",
+    "outlier_scores",
+    "prototypes",
+    "prox_tv",
+    "select",
+    "similarity_graph",
+]
 
 if _TYPE_CHECKING:
     from . import dask as dask

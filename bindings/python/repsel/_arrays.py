@@ -74,6 +74,24 @@ def integers(data: ArrayLike, name: str) -> NDArray[np.intp]:
     return np.ascontiguousarray(array, np.intp)
 
 
+def complete(data: ArrayLike, name: str) -> NDArray[Any]:
+    """A 1-D array of values of any type, of which none is missing."""
+    array = _one_dimensional(np.asarray(data), name)
+    # In a list of texts, NumPy makes NaN the text "nan".
+    if array.dtype == object or (array.dtype.kind == "U" and array is not data):
+        missing = np.fromiter(map(_is_missing, np.asarray(data, object)), np.bool_)
+    else:
+        missing = array != array
+    if missing.any():
+        raise ValueError(f"{name} has NaN or a missing value at position {missing.argmax()}")
+    return array
+
+
+def _is_missing(value: Any) -> bool:
+    same = value == value  # NaN differs from itself, and pandas' NA answers NA.
+    return value is None or not (same is True or same is np.True_)
+
+
 def _one_dimensional(array: NDArray[Any], name: str) -> NDArray[Any]:
     if array.ndim != 1:
         raise ValueError(f"{name} must be 1-D, not of shape {array.shape}")

@@ -15,8 +15,6 @@ from ._bags_model import BagEstimator, forwarded
 from ._native import ConvergenceWarning, call, create, ffi, lib
 from ._progress import Progress
 
-__all__ = ["BagClassifier", "BagClassifierCV", "BagPath", "bag_path", "cross_validate_bags"]
-
 
 @dataclass(eq=False, repr=False)
 class BagClassifier(BagEstimator):

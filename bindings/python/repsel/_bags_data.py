@@ -8,32 +8,21 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import matrix, pointer
+from ._arrays import complete, matrix, pointer
 from ._native import Pointer, call, ffi, lib, read
 
 BagsLike: TypeAlias = Iterable[ArrayLike] | ArrayLike
 """One 2-D array for each bag; or, with `bag_ids`, a single one with every instance."""
 Table: TypeAlias = dict[str, NDArray[Any]]
 """Named columns of one length, which `pandas.DataFrame` accepts."""
+Names: TypeAlias = list[str] | None
 
 _COLUMN_TYPES = {lib.REPSEL_NUMBER: np.float64, lib.REPSEL_FLAG: np.bool_}
 
 
-def _is_missing(value: Any) -> bool:
-    same = value == value  # NaN differs from itself, and pandas' NA answers NA.
-    return value is None or not (isinstance(same, bool | np.bool_) and same)
-
-
 def _distinct(values: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[np.intp]]:
     """The sorted distinct values, and the position of each value among them."""
-    array = np.asarray(values)
-    if array.ndim != 1:
-        raise ValueError(f"{name} must be 1-D, not of shape {array.shape}")
-    missing = np.isnan(array) if array.dtype.kind == "f" else np.zeros(len(array), np.bool_)
-    if array.dtype == object:
-        missing[:] = [_is_missing(value) for value in array]
-    if missing.any():
-        raise ValueError(f"{name} has NaN or a missing value at position {missing.argmax()}")
+    array = complete(values, name)
     try:
         return np.unique(array, return_inverse=True)
     except TypeError:
@@ -41,12 +30,16 @@ def _distinct(values: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[np.in
 
 
 class Bags:
-    """A `repsel_bags*` in `.view`, with all that it points to."""
+    """A `repsel_bags*` in `.view`, with all that it points to.
 
-    def __init__(self, bags: Any, bag_ids: ArrayLike | None) -> None:
+    `names` are the columns that any data frame must have; by default, those of the first.
+    """
+
+    def __init__(self, bags: Any, bag_ids: ArrayLike | None, names: Names = None) -> None:
+        self.names = names
         self.ids: NDArray[np.intp] | None = None
         if bag_ids is not None:
-            self.parts = [matrix(bags, "X")]
+            self.parts = [self._part(bags, "X")]
             distinct, self.ids = _distinct(bag_ids, "bag_ids")
             self.count = len(distinct)
             if len(self.ids) != self.parts[0].rows:
@@ -54,10 +47,24 @@ class Bags:
         elif getattr(bags, "ndim", None) == 2:
             raise ValueError("bags must be a list of 2-D arrays, or one array with bag_ids")
         else:
-            self.parts = [_bag(bag, index) for index, bag in enumerate(bags)]
+            self.parts = [self._part(bag, f"bag {index}") for index, bag in enumerate(bags)]
             self.count = len(self.parts)
         self.matrices = ffi.new("repsel_matrix[]", [part[0] for part in self.parts])
         self.view = ffi.new("repsel_bags*", (self.matrices, self.count, pointer(self.ids)))
+
+    def _part(self, data: Any, name: str) -> Pointer:
+        if isinstance(data, list | tuple) and not data:
+            data = np.empty((0, 0))
+        columns = list(getattr(data, "columns", ()))
+        if columns and all(isinstance(column, str) for column in columns):
+            self.names = self.names or columns
+            # Another number of features is for the library to judge.
+            if len(columns) == len(self.names) and columns != self.names:
+                given, known = next(
+                    p for p in zip(columns, self.names, strict=True) if p[0] != p[1]
+                )
+                raise ValueError(f"{name} has the column {given!r} where {known!r} is expected")
+        return matrix(data, name)
 
     @property
     def rows(self) -> int:
@@ -69,11 +76,6 @@ class Bags:
         if self.ids is not None:
             return values
         return np.split(values, np.cumsum([part.rows for part in self.parts[:-1]], dtype=np.intp))
-
-
-def _bag(bag: Any, index: int) -> Pointer:
-    is_empty_list = isinstance(bag, list | tuple) and not bag
-    return matrix(np.empty((0, 0)) if is_empty_list else bag, f"bag {index}")
 
 
 class Labels:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import pointer
-from ._bags_data import Bags, BagsLike, Labels, Table, read_table, stored_classes
+from ._bags_data import Bags, BagsLike, Labels, Names, Table, read_table, stored_classes
 from ._native import Pointer, call, create, ffi, lib, read, read_array, read_report
 from ._options import Options
 from ._progress import Progress
@@ -56,11 +56,13 @@ class BagEstimator:
     """Follows scikit-learn's conventions without needing it.
 
     Bags are a list of 2-D arrays, one instance a row. Or give one array with `bag_ids`, an id for
-    each row; labels and predictions then follow the sorted distinct ids.
+    each row. Predictions then follow the sorted distinct ids, and so do the labels if there is
+    one for each bag; there may also be one for each row.
     """
 
     threads: int | None
     progress: Progress
+    _feature_names: Names = None
     _estimator_type = "classifier"
 
     def _fit(
@@ -70,6 +72,7 @@ class BagEstimator:
         with forwarded(self.get_params(), labels.classes) as options:
             handle = create("repsel_classifier", train, data.view, labels.view, options)
         self._adopt(_Model(handle), labels.classes)
+        self._feature_names = data.names
         read_report(lib.repsel_classifier_report, handle).warn_unless_converged(stacklevel=4)
         return self
 
@@ -104,7 +107,7 @@ class BagEstimator:
 
     def predict(self, bags: BagsLike, bag_ids: ArrayLike | None = None) -> NDArray[Any]:
         """The most probable label of each bag."""
-        model, data = self._fitted().handle, Bags(bags, bag_ids)
+        model, data = self._fitted().handle, Bags(bags, bag_ids, self._feature_names)
         out = np.empty(data.count, np.intp)
         with self._run() as options:
             call(lib.repsel_classifier_predict, model, data.view, options, pointer(out), out.size)
@@ -112,12 +115,12 @@ class BagEstimator:
 
     def predict_proba(self, bags: BagsLike, bag_ids: ArrayLike | None = None) -> Scores:
         """Bags x classes."""
-        data = Bags(bags, bag_ids)
+        data = Bags(bags, bag_ids, self._feature_names)
         return self._evaluate(data, data.count, lib.REPSEL_BAG_PROBABILITIES)
 
     def decision_function(self, bags: BagsLike, bag_ids: ArrayLike | None = None) -> Scores:
         """Log-odds, bags x classes; with two classes, one a bag, for the second class."""
-        data = Bags(bags, bag_ids)
+        data = Bags(bags, bag_ids, self._feature_names)
         scores = self._evaluate(data, data.count, lib.REPSEL_BAG_SCORES)
         return scores[:, 1] if scores.shape[1] == 2 else scores
 
@@ -125,19 +128,21 @@ class BagEstimator:
         self, bags: BagsLike, bag_ids: ArrayLike | None = None
     ) -> list[Scores] | Scores:
         """Instances x classes for each bag; with `bag_ids`, one array in the rows' order."""
-        data = Bags(bags, bag_ids)
+        data = Bags(bags, bag_ids, self._feature_names)
         return data.split(self._evaluate(data, data.rows, lib.REPSEL_INSTANCE_PROBABILITIES))
 
     def instance_scores(
         self, bags: BagsLike, bag_ids: ArrayLike | None = None
     ) -> list[Scores] | Scores:
         """Like `predict_instance_proba`, as log-odds. They do not saturate, so rank by them."""
-        data = Bags(bags, bag_ids)
+        data = Bags(bags, bag_ids, self._feature_names)
         return data.split(self._evaluate(data, data.rows, lib.REPSEL_INSTANCE_SCORES))
 
     def score(self, bags: BagsLike, y: ArrayLike, bag_ids: ArrayLike | None = None) -> float:
         """The share of bags that are classified right."""
         predicted, labels = self.predict(bags, bag_ids), np.asarray(y)
+        if bag_ids is not None and labels.shape == np.shape(bag_ids) != predicted.shape:
+            labels = labels[np.unique(bag_ids, return_index=True)[1]]
         if labels.shape != predicted.shape:
             raise ValueError(f"there are {len(predicted)} bags, but y has shape {labels.shape}")
         return float(np.mean(predicted == labels))

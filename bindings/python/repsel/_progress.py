@@ -5,6 +5,7 @@ back, as an exception inside the callback. Any exception there cancels the call,
 again once the library has returned.
 """
 
+import atexit
 import sys
 import threading
 import time
@@ -17,6 +18,7 @@ Progress: TypeAlias = Callable[[str, float], object] | bool | None
 
 _BAR_DELAY = 1.0  # seconds
 _BAR_WIDTH = 30
+_EXIT_PATIENCE = 5.0  # seconds
 
 
 class _Bar:
@@ -54,13 +56,16 @@ class Watch:
         self.error: BaseException | None = None
 
     def start(self, options: Pointer) -> None:
+        if self.listener is not None and not self.on_main_thread:
+            _in_background[self] = threading.current_thread()
         # Only the main thread gets signals; others need not take the GIL for nothing.
-        if self.listener is not None or self.on_main_thread:
+        if self.on_main_thread or (self.listener is not None and not _exiting.is_set()):
             call(lib.repsel_options_set_progress, options, _callback, ffi.NULL)
         _thread.watches.append(self)
 
     def stop(self) -> None:
         _thread.watches.pop()
+        _in_background.pop(self, None)
         if self.bar is not None and self.bar.width:
             self.bar.draw("")
         if self.error is not None:
@@ -77,8 +82,11 @@ class _ThreadState(threading.local):
 
 
 def _report(_context: Pointer, stage: Pointer, fraction: float) -> int:
-    if (listener := _thread.watches[-1].listener) is not None:
-        listener(ffi.string(stage).decode(), fraction)
+    watch = _thread.watches[-1]
+    if _exiting.is_set() and not watch.on_main_thread:
+        raise SystemExit
+    if watch.listener is not None:
+        watch.listener(ffi.string(stage).decode(), fraction)
     return 0
 
 
@@ -86,5 +94,16 @@ def _keep_error(_kind: object, error: BaseException, _traceback: object) -> None
     _thread.watches[-1].error = error
 
 
+@atexit.register
+def _cancel_background_calls() -> None:
+    """Python ends a daemon thread when it next asks for the GIL, which in a callback aborts."""
+    _exiting.set()
+    deadline = time.monotonic() + _EXIT_PATIENCE
+    while time.monotonic() < deadline and any(t.is_alive() for t in _in_background.copy().values()):
+        time.sleep(0.01)
+
+
 _thread = _ThreadState()
+_in_background: dict[Watch, threading.Thread] = {}
+_exiting = threading.Event()
 _callback = ffi.callback("repsel_progress", _report, error=1, onerror=_keep_error)

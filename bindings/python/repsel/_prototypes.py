@@ -6,11 +6,9 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import count, matrix, pointer
+from ._arrays import complete, count, matrix, pointer
 from ._native import create, lib, read, read_array
 from ._options import Options
-
-__all__ = ["Prototypes", "prototypes"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,16 +55,10 @@ def prototypes(
     )
 
 
-def _number_classes(labels: Any) -> NDArray[np.intp]:
+def _number_classes(labels: ArrayLike) -> NDArray[np.intp]:
     """One integer for each distinct label."""
-    array = np.asarray(labels)
-    if array.ndim != 1:
-        raise ValueError(f"labels must be 1-D, not of shape {array.shape}")
+    array = complete(labels, "labels")
     if array.dtype.kind in "biu":
         return np.ascontiguousarray(array, np.intp)
-    values = array.tolist()
-    missing = labels.isna() if hasattr(labels, "isna") else [v is None or v != v for v in values]
-    if np.any(missing):
-        raise ValueError(f"labels has a missing value at row {np.argmax(missing)}")
     numbers: dict[object, int] = {}
-    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
+    return np.array([numbers.setdefault(value, len(numbers)) for value in array.tolist()], np.intp)

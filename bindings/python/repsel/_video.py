@@ -14,8 +14,6 @@ from ._frames import check_format, frame_view
 from ._native import call, create, ffi, lib, read, read_array
 from ._options import Options
 
-__all__ = ["Keyframes", "Summarizer", "keyframes"]
-
 
 @dataclass(frozen=True, eq=False)
 class Keyframes:

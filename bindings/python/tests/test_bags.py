@@ -88,6 +88,24 @@ def test_interleaved_text_ids_give_the_same_model_as_a_list():
     np.testing.assert_array_equal(order[mixed.selected_["row"]], tidy.selected_["row"])
 
 
+def test_a_table_may_have_a_label_in_each_row_and_keeps_its_columns():
+    bags, codes = problem()
+    table = pd.DataFrame(np.vstack(bags), columns=list("abcd"))
+    table["bag"] = np.repeat(np.arange(len(bags)), list(map(len, bags)))
+    table["y"] = np.array(["no", "yes"])[codes[table["bag"]]]
+    table = table.sample(frac=1, random_state=0)
+    x, y, ids = table[list("abcd")], table["y"], table["bag"]
+    model = pickle.loads(pickle.dumps(BagClassifier().fit(x, y, ids)))
+    assert model.to_bytes() == BagClassifier().fit(x, y.groupby(ids).first(), ids).to_bytes()
+    assert model.score(x, y, ids) == model.score(x.to_numpy(), y, ids) == 1
+    with pytest.raises(ValueError, match="X has the column 'd' where 'c' is expected"):
+        model.predict(x[list("abdc")], ids)
+    with pytest.raises(ValueError, match="bag 1 has the column 'b' where 'a' is expected"):
+        model.fit([x, x[list("bacd")]], [0, 1])
+    with pytest.raises(ValueError, match="in one bag, but their labels differ"):
+        model.fit(x, y.sort_values(), ids)
+
+
 def test_types_and_layouts_agree():
     bags, y = problem()
     bags = [np.abs(10 * bag).astype(np.uint8) for bag in bags]
@@ -177,6 +195,7 @@ def test_bad_input_is_named():
         "3 features, but the model needs 4": lambda: model.predict([bags[0][:, :3]]),
         "4 bags but 3 labels": lambda: model.fit(bags, y[:3]),
         "missing value at position 1": lambda: model.fit(bags, ["a", None, "b", "a"]),
+        "missing value at position 2": lambda: model.fit(bags, ["a", "b", np.nan, "a"]),
         "list of 2-D arrays": lambda: model.predict(bags[0]),
         "truncated": lambda: BagClassifier.from_bytes(model.to_bytes()[:-1]),
         "not fitted": lambda: BagClassifier().predict(bags),

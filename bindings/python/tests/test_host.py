@@ -1,7 +1,8 @@
-"""Living in a Python process: progress, Ctrl-C, threads and fork."""
+"""Living in a Python process: progress, Ctrl-C, threads, fork and exit."""
 
 import multiprocessing
 import signal
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -71,3 +72,23 @@ def test_a_forked_child_can_call():
     with multiprocessing.get_context("fork").Pool(1) as pool:
         found = pool.apply_async(repsel.select, (X, 5), {"threads": 2}).get(timeout=60)
     assert found.indices.tolist() == expected
+
+
+DAEMON = f"""
+import sys, threading, time, numpy, repsel
+
+class SlowToGo:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.2)
+
+X, started, sys.last_of_all = numpy.random.rand(400, 20), threading.Event(), SlowToGo()
+for progress in (None, lambda *_: started.set()):
+    options = dict({ENDLESS}, threads=1, progress=progress)
+    threading.Thread(target=repsel.select, args=[X], kwargs=options, daemon=True).start()
+started.wait()
+"""
+
+
+def test_python_may_exit_while_daemon_threads_are_in_calls():
+    done = subprocess.run([sys.executable, "-c", DAEMON], capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -44,9 +44,10 @@ def test_labels_may_be_of_any_kind():
         (Y[:5], "labels has 5 entries"),
         ([], "labels has 0 entries"),
         (X, "labels must be 1-D"),
-        (np.where(Y == 3, np.nan, Y), "missing value at row 3"),
-        (pd.Series(Y, dtype="Int64").mask(Y == 2), "missing value at row 2"),
-        (["a", None] * 300, "missing value at row 1"),
+        (np.where(Y == 3, np.nan, Y), "missing value at position 3"),
+        (pd.Series(Y, dtype="Int64").mask(Y == 2), "missing value at position 2"),
+        (["a", "b", np.nan] * 200, "missing value at position 2"),
+        (["a", None] * 300, "missing value at position 1"),
     ],
 )
 def test_bad_labels_are_named(labels, cause):
