@@ -7,10 +7,11 @@ as_bags <- function(x, bag, features = NULL, label_column = NULL) {
   if (typeof(x) != "list" || is.data.frame(x)) {
     refuse("bags must be a list of matrices, or one table with 'bag' to say which rows go together")
   }
+  # C counts the bags itself, so a class must not give them another length.
+  x <- unclass(x)
   if (is.null(features) && length(x)) features <- distinct_names(colnames(x[[1]]))
-  matrices <- unclass(x)
-  pending <- which(!.Call(C_are_ready, matrices, features))
-  matrices[pending] <- lapply(pending, function(i) {
+  pending <- which(!.Call(C_are_ready, x, features))
+  x[pending] <- lapply(pending, function(i) {
     if (length(dim(x[[i]])) != 2) {
       if (!length(x[[i]])) return(matrix(0, 0, 0))
       refuse("bag ", i, " must be a matrix or a data frame; subset one row with drop = FALSE")
@@ -18,7 +19,7 @@ as_bags <- function(x, bag, features = NULL, label_column = NULL) {
     as_instances(x[[i]], features, paste("bag", i))
   })
   keys <- distinct_names(names(x))
-  list(matrices = matrices, ids = NULL, count = length(x), keys = keys, features = features)
+  list(matrices = x, ids = NULL, count = length(x), keys = keys, features = features)
 }
 
 table_bags <- function(x, bag, features, label_column) {

@@ -15,6 +15,8 @@ as_samples <- function(x, name = "x") {
 }
 
 as_readable <- function(x) {
+  # Its bits are stored as doubles, but are not doubles.
+  if (inherits(x, "integer64")) x <- `mostattributes<-`(as.double(x), attributes(unclass(x)))
   if (is.integer(x) || is.logical(x)) storage.mode(x) <- "double"
   x
 }

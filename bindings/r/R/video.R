@@ -4,7 +4,8 @@ keyframes <- function(x, k = NULL, ...) UseMethod("keyframes")
 
 keyframes.default <- function(x, k = NULL, timestamps = NULL, format = NULL, ...) {
   if (is.data.frame(x)) x <- as_samples(x)
-  if (is.pairlist(x)) x <- as.list(x)
+  # C counts the frames itself, so a class must not give them another length.
+  if (is.list(x)) x <- as.list(unclass(x))
   if (!is.list(x) && !(is_numbers(x) && length(dim(x)) >= 2)) {
     refuse("x must be decoded frames: a list, an array with time last, or a matrix of features")
   }

@@ -1,6 +1,7 @@
 // Failures, as R conditions.
 
 #include <stdarg.h>
+#include <stdio.h>
 
 #include "glue.h"
 
@@ -14,7 +15,7 @@ static const char *class_of(repsel_status status) {
     }
 }
 
-static void NORET signal_failure(repsel_status status, const char *message) {
+NORET static void signal_failure(repsel_status status, const char *message) {
     // First of all, since the library's text lasts only until its next call.
     SEXP text = PROTECT(Rf_ScalarString(Rf_mkCharCE(message, CE_UTF8)));
     SEXP class = PROTECT(Rf_mkString(class_of(status)));
@@ -27,7 +28,7 @@ void check(repsel_status status) {
     if (status != REPSEL_OK) signal_failure(status, repsel_error_message(1));
 }
 
-void refuse(const char *format, ...) {
+NORET void refuse(const char *format, ...) {
     char message[256];
     va_list values;
     va_start(values, format);

@@ -19,7 +19,7 @@
 // Raises the library's latest failure as an R condition, unless the status is success.
 void check(repsel_status status);
 // Raises a condition of the same class as the library's own for bad input.
-void NORET refuse(const char *format, ...);
+NORET void refuse(const char *format, ...);
 
 // handles.c
 

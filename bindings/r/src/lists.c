@@ -11,6 +11,7 @@ static SEXP names_along(SEXP matrix, int margin) {
 
 static bool is_ready(SEXP bag, SEXP features) {
     if ((TYPEOF(bag) != REALSXP && TYPEOF(bag) != RAWSXP) || !Rf_isMatrix(bag)) return false;
+    if (Rf_inherits(bag, "integer64")) return false;
     SEXP names = names_along(bag, 1);
     return Rf_isNull(names) || Rf_isNull(features) || R_compute_identical(names, features, 0);
 }

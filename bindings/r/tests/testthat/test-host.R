@@ -76,3 +76,30 @@ test_that("a forked child can call the package after its parent has", {
   expected <- lapply(2:3, pick)
   expect_identical(parallel::mclapply(2:3, pick, mc.cores = 2), expected)
 })
+
+test_that("the package may be unloaded while its objects live, and loaded again", {
+  output <- in_new_process(quote({
+    unload <- function(path = find.package("repsel")) {
+      force(path)
+      unloadNamespace("repsel")
+      library.dynam.unload("repsel", path)
+    }
+    graph <- weighted_graph(diag(2))
+    unload()
+    rm(graph)
+    invisible(gc())
+    found <- repsel::representatives(matrix(rnorm(20000), 2000), 3, threads = 2)
+    expected <- coef(found)
+    unload()
+    library(repsel)
+    cat(identical(coef(found), expected))
+  }))
+  expect_identical(output, "TRUE")
+})
+
+test_that("a list's class cannot make the glue read past its end", {
+  registerS3method("length", "repsel_test_long", function(x) 1000L)
+  long <- function(...) structure(list(...), class = "repsel_test_long")
+  expect_length(keyframes(long(diag(9)))$assignments, 1)
+  expect_identical(bag_classifier(long(diag(2), -diag(2)), 1:2)$classes, 1:2)
+})

@@ -12,6 +12,14 @@ test_that("every container of the same values gives the same picks", {
   expect_identical(representatives(x[, 1], 2)$indices, representatives(cbind(x[, 1]), 2)$indices)
 })
 
+test_that("an integer64 is read by its values, not its bits", {
+  # As the package bit64 stores and converts whole numbers below 2^52.
+  registerS3method("as.double", "integer64", function(x, ...) c(unclass(x)) / 2^-1074)
+  whole <- round(20 * x + 128)
+  bits <- structure(whole * 2^-1074, class = "integer64")
+  expect_identical(representatives(bits, 5)$objective, representatives(whole, 5)$objective)
+})
+
 test_that("indices count from 1, and a rare kind is found", {
   kinds <- rep(1:3, c(50, 50, 1))
   found <- representatives(diag(3)[kinds, ], 3)
