@@ -15,7 +15,8 @@ function model = BagClassifier(bags, labels, varargin)
 %     bytes       the model itself
 %
 %   REPSEL.BAGCLASSIFIER(X, LABELS, 'bag_ids', IDS) takes all the instances in
-%   one matrix, with a bag's id for each row. LABELS follows UNIQUE(IDS).
+%   one matrix, with a bag's id for each row. LABELS has one for each of
+%   UNIQUE(IDS) or, if there are more rows than that, may have one for each row.
 %
 %   REPSEL.BAGCLASSIFIER(..., NAME, VALUE) sets options:
 %

@@ -142,8 +142,8 @@ mxArray *run_load(const mxArray *const in[]) { return new_model(classifier_of(in
 
 // bytes, bags, ids, what, options. The result has one row a class.
 mxArray *run_evaluate(const mxArray *const in[]) {
-    const repsel_classifier *classifier = classifier_of(in[0]);
     const repsel_bags bags = bags_of(in[1], in[2]);
+    const repsel_classifier *classifier = classifier_of(in[0]);
     const char *name = text_of(in[3], "what");
     const bool is_scores = strstr(name, "scores") != NULL;
     int what = is_scores ? REPSEL_BAG_SCORES : REPSEL_BAG_PROBABILITIES;

@@ -14,11 +14,13 @@ static const char *const IDENTIFIERS[] = {
     [REPSEL_INTERNAL] = "repsel:internal",
 };
 
-static struct {
-    handle_kind kind;
-    void *handle;
-} held[8];
-static size_t held_count;
+typedef struct {
+    handle_kind kinds[8];
+    void *handles[8];
+    size_t count;
+} holdings;
+
+static holdings held;
 
 static void release(handle_kind kind, void *handle) {
     switch (kind) {
@@ -33,20 +35,31 @@ static void release(handle_kind kind, void *handle) {
 }
 
 void hold(handle_kind kind, void *handle) {
-    if (held_count == COUNT_OF(held)) {
+    if (held.count == COUNT_OF(held.handles)) {
         release(kind, handle);
         fail(REPSEL_INTERNAL, "the call holds too many handles");
     }
-    held[held_count].kind = kind;
-    held[held_count++].handle = handle;
+    held.kinds[held.count] = kind;
+    held.handles[held.count++] = handle;
 }
 
 void end_call(void) {
-    while (held_count > 0) {
-        held_count--;
-        release(held[held_count].kind, held[held_count].handle);
+    while (held.count > 0) {
+        held.count--;
+        release(held.kinds[held.count], held.handles[held.count]);
     }
     erase_bar();
+}
+
+mxArray *call_host(const char *function, const mxArray *argument) {
+    // A timer or a destructor may call the gateway meanwhile, and must not free this call's handles.
+    const holdings mine = held;
+    held.count = 0;
+    mxArray *result, *arguments[] = {(mxArray *)argument};
+    mexCallMATLAB(1, &result, argument != NULL, arguments, function);
+    end_call();
+    held = mine;
+    return result;
 }
 
 void fail(repsel_status status, const char *format, ...) {

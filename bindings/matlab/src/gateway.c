@@ -39,7 +39,7 @@ static void shut_down(void) {
 }
 
 void mexFunction(int nlhs, mxArray *plhs[], int nrhs, const mxArray *prhs[]) {
-    // Live summarisers and Rust's thread-local destructors need this code to stay loaded.
+    // Live summarisers must outlast `clear mex`.
     if (!mexIsLocked()) {
         mexLock();
         mexAtExit(shut_down);

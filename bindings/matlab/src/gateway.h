@@ -32,6 +32,8 @@ typedef enum { OPTIONS, GRAPH, SELECTION, PROTOTYPES, KEYFRAMES, CLASSIFIER, TAB
 // Frees `handle` when the call ends, or at the next call if the host jumps out of this one.
 void hold(handle_kind kind, void *handle);
 void end_call(void);
+// The result of the host's `function` of `argument`, or of nothing if that is NULL.
+mxArray *call_host(const char *function, const mxArray *argument);
 // These end the call and raise an error; `check` only if the library failed.
 void fail(repsel_status status, const char *format, ...);
 void check(repsel_status status);

@@ -5,24 +5,18 @@
 
 #include "gateway.h"
 
-static const mxArray *converted(const mxArray *array, const char *function) {
-    mxArray *argument = (mxArray *)array, *result;
-    mexCallMATLAB(1, &result, 1, &argument, function);
-    return result;
-}
-
 static const mxArray *doubles_of(const mxArray *numbers) {
-    return mxIsDouble(numbers) ? numbers : converted(numbers, "double");
+    return mxIsDouble(numbers) ? numbers : call_host("double", numbers);
 }
 
 const mxArray *numbers_of(const mxArray *array, const char *name) {
-    if (mxIsClass(array, "table")) array = converted(array, "table2array");
+    if (mxIsClass(array, "table")) array = call_host("table2array", array);
     if (!mxIsNumeric(array) && !mxIsLogical(array)) {
         fail(REPSEL_INVALID_INPUT, "%s must be numeric, not of class %s", name,
              mxGetClassName(array));
     }
     if (mxIsComplex(array)) fail(REPSEL_INVALID_INPUT, "%s must be real, not complex", name);
-    if (mxIsSparse(array)) array = converted(array, "full");
+    if (mxIsSparse(array)) array = call_host("full", array);
     return mxIsSingle(array) || mxIsUint8(array) ? array : doubles_of(array);
 }
 

@@ -19,14 +19,13 @@ extern volatile sig_atomic_t octave_interrupt_state;
 #define IS_INTERRUPTED() (octave_interrupt_state > 0)
 // Octave's own printing goes through its pager, which may throw.
 #define PRINT(text) (fputs(text, stderr), fflush(stderr))
-#define ASK_FOR_DESKTOP(answer) mexCallMATLAB(1, answer, 0, NULL, "isguirunning")
+#define ASK_FOR_DESKTOP() call_host("isguirunning", NULL)
 #else
 // From libut. It is undocumented, but MATLAB has no other way.
 extern bool utIsInterruptPending(void);
 #define IS_INTERRUPTED() utIsInterruptPending()
 #define PRINT(text) mexPrintf("%s", text)
-#define ASK_FOR_DESKTOP(answer) \
-    mexCallMATLAB(1, answer, 1, (mxArray *[]){mxCreateString("desktop")}, "usejava")
+#define ASK_FOR_DESKTOP() call_host("usejava", mxCreateString("desktop"))
 #endif
 
 enum { BAR_WIDTH = 30, LINE_WIDTH = 72 };
@@ -40,9 +39,7 @@ static bool is_drawn;
 static bool is_interactive(void) {
     static bool has_asked, has_desktop;
     if (!has_asked) {
-        mxArray *answer;
-        ASK_FOR_DESKTOP(&answer);
-        has_desktop = mxIsLogicalScalarTrue(answer);
+        has_desktop = mxIsLogicalScalarTrue(ASK_FOR_DESKTOP());
         has_asked = true;
     }
     return has_desktop || isatty(2);

@@ -20,6 +20,7 @@ static entry **link_to(const mxArray *id) {
     return link;
 }
 
+// Ask last of all: converting another argument runs the host's code, which may delete it.
 static repsel_summarizer *summarizer_of(const mxArray *id) {
     const entry *found = *link_to(id);
     if (found) return found->summarizer;
@@ -94,10 +95,10 @@ static double pushed(const repsel_summarizer *summarizer) {
 
 // id, frame, format, timestamp.
 mxArray *run_summarizer_push(const mxArray *const in[]) {
-    repsel_summarizer *summarizer = summarizer_of(in[0]);
     const repsel_frame frame = frame_of(in[1], in[2]);
-    const double time = mxIsEmpty(in[3]) ? pushed(summarizer) + 1 : number_of(in[3], "timestamp");
-    check(repsel_summarizer_push(summarizer, &frame, &time));
+    const double time =
+        mxIsEmpty(in[3]) ? pushed(summarizer_of(in[0])) + 1 : number_of(in[3], "timestamp");
+    check(repsel_summarizer_push(summarizer_of(in[0]), &frame, &time));
     return NULL;
 }
 
@@ -108,10 +109,10 @@ mxArray *run_summarizer_count(const mxArray *const in[]) {
 
 // id, k, options.
 mxArray *run_summarizer_keyframes(const mxArray *const in[]) {
-    const repsel_summarizer *summarizer = summarizer_of(in[0]);
+    const size_t *k = optional_count_of(in[1], "k");
+    const repsel_options *options = run_options_of(in[2]);
     repsel_keyframes *found;
-    check(repsel_summarizer_keyframes(summarizer, optional_count_of(in[1], "k"),
-                                      run_options_of(in[2]), &found));
+    check(repsel_summarizer_keyframes(summarizer_of(in[0]), k, options, &found));
     return new_keyframes(found);
 }
 

@@ -92,9 +92,23 @@ class Session(unittest.TestCase):
             s.push(rand(20));
             assert(s.count == 2 && numel(s.keyframes(2).indices) == 2);
             clear all;
-            s = repsel.select(rand(500, 20), 3);
-            assert(numel(s.indices) == 3);
+            X = rand(3000, 20);
+            before = repsel.select(X, 3, 'threads', 2);
+            clear mex;
+            assert(isequal(repsel.select(X, 3, 'threads', 2), before));
             alive_at_exit = repsel.Summarizer();""")
+
+    def test_the_host_may_call_the_gateway_while_it_converts_an_argument(self):
+        # As a timer of MATLAB's would.
+        (self.folder / "@int16").mkdir()
+        (self.folder / "@int16" / "double.m").write_text(
+            "function y = double(x)\n repsel.version(); y = builtin('double', x); disp(7);\nend\n"
+        )
+        done = self.octave("""
+            X = rand(50, 3);
+            found = repsel.select(X, 'similarity', sparse(50, 50), 'include', int16([4, 9]));
+            assert(isequal(found.indices(1:2), [4; 9]))""")
+        self.assertIn("7", done.stdout)
 
     def test_no_array_is_copied(self):
         # Each array takes 64 MB, so a copy of it would raise the peak by as much.
