@@ -5,6 +5,15 @@ use std::ops::Range;
 use super::simd::vectorized;
 use crate::run::{Error, Result, blocks};
 
+/// Rows converted at a time: a cache line of f32 from each column of column-major input.
+pub(super) const STRIP: usize = 16;
+
+/// How many rows of this length one task should read.
+pub(super) fn rows_a_task(cols: usize) -> usize {
+    const ENTRIES: usize = 1 << 17;
+    (ENTRIES / cols).max(STRIP)
+}
+
 /// The memory behind a [`Matrix`].
 #[derive(Clone, Copy, Debug)]
 pub enum Elements<'a> {
@@ -135,10 +144,40 @@ impl<'a> Matrix<'a> {
     }
 
     /// One row in place, if it is stored as consecutive f64.
+    #[inline]
     pub fn borrow_row(&self, row: usize) -> Option<&'a [f64]> {
         match (self.elements, self.strides[1]) {
             (Elements::F64(values), 1) => Some(&values[self.position(row, 0)..][..self.cols()]),
             _ => None,
+        }
+    }
+
+    /// The given rows: in place if they are consecutive f64, or else copied into `buffer`.
+    #[inline(always)]
+    pub(super) fn lend_rows<'b>(
+        &'b self,
+        rows: &'b [usize],
+        buffer: &'b mut Vec<f64>,
+    ) -> impl ExactSizeIterator<Item = &'b [f64]> + Clone {
+        let cols = self.cols();
+        if self.borrow_row(0).is_none() {
+            buffer.resize(rows.len() * cols, 0.0);
+            self.read_rows(rows, buffer);
+        }
+        let copied = &buffer[..];
+        let lend =
+            move |(at, &row)| self.borrow_row(row).unwrap_or_else(|| &copied[at * cols..][..cols]);
+        rows.iter().enumerate().map(lend)
+    }
+
+    /// Calls `visit` with the position in `rows` and the values of each of them.
+    #[inline(always)]
+    pub(crate) fn for_each_row(&self, rows: &[usize], mut visit: impl FnMut(usize, &[f64])) {
+        let mut buffer = Vec::new();
+        for (step, strip) in rows.chunks(STRIP).enumerate() {
+            for (at, row) in self.lend_rows(strip, &mut buffer).enumerate() {
+                visit(step * STRIP + at, row);
+            }
         }
     }
 
@@ -213,6 +252,7 @@ impl<'a> Matrix<'a> {
         }
     }
 
+    #[inline]
     fn position(&self, row: usize, col: usize) -> usize {
         let row = self.subset.map_or(row, |rows| rows[row]);
         let offset = row as isize * self.strides[0] + col as isize * self.strides[1];

@@ -6,11 +6,13 @@
 pub mod dense;
 pub mod distances;
 pub mod kernel;
+pub(crate) mod line;
 mod matrix;
 mod samples;
 pub mod scaling;
 pub mod simd;
 
 pub use matrix::{Elements, Matrix};
+use matrix::{STRIP, rows_a_task};
 pub use samples::Samples;
 pub(crate) use samples::why_unusable;

@@ -4,15 +4,11 @@ use std::ops::Range;
 
 use faer::{Mat, MatMut};
 
-use super::Matrix;
-use super::dense::Real;
+use super::dense::{Real, slice, slice_mut};
 use super::simd::{add_scaled, vectorized};
+use super::{Matrix, STRIP, rows_a_task};
 use crate::run::{Error, Result, Run, blocks, memory};
 
-/// Samples converted at a time: a cache line of f32 from each column of column-major input.
-const STRIP: usize = 16;
-/// Entries that one task of the first pass reads.
-const TASK_ENTRIES: usize = 1 << 17;
 const MAX_TASKS: usize = 256;
 /// 64 MB of f64.
 const MAX_COPIED_ENTRIES: usize = 8_000_000;
@@ -45,7 +41,7 @@ impl<'a> Samples<'a> {
     pub fn new(matrix: Matrix<'a>, name: &str, run: &Run) -> Result<Self> {
         matrix.require_entries(name)?;
         let (count, dim) = (matrix.rows(), matrix.cols());
-        let task_rows = (TASK_ENTRIES / dim).max(count.div_ceil(MAX_TASKS)).max(STRIP);
+        let task_rows = rows_a_task(dim).max(count.div_ceil(MAX_TASKS));
         memory::ensure::<f64>(&[dim, 4 * count.div_ceil(task_rows) + 2 * count.min(STRIP)], name)?;
         // Every verb keeps a few lists of the samples.
         memory::ensure::<[usize; 6]>(&[count], name)?;
@@ -88,7 +84,7 @@ impl<'a> Samples<'a> {
             run.check()?;
             let strip = centered.gather::<f64>(rows.clone());
             for (sample, weight) in strip.col_iter().zip(&weights[rows]) {
-                add_scaled(&mut mean, weight * factor, super::dense::slice(sample));
+                add_scaled(&mut mean, weight * factor, slice(sample));
             }
         }
         add_scaled(&mut mean, 1.0, &centered.shift);
@@ -121,7 +117,7 @@ impl<'a> Samples<'a> {
             return Ok(self.clone());
         }
         *storage = memory::filled(0.0, count * dim, "a copy of the samples")?;
-        let size = (TASK_ENTRIES / dim).max(STRIP);
+        let size = rows_a_task(dim);
         run.for_each(blocks(count, size).zip(storage.chunks_mut(size * dim)), |(rows, out)| {
             for (strip, out) in Vec::from_iter(rows).chunks(STRIP).zip(out.chunks_mut(STRIP * dim))
             {
@@ -163,29 +159,19 @@ impl<'a> Samples<'a> {
     }
 
     /// Writes the given samples into the columns of `out`, which must be contiguous columns.
-    pub fn load<T: Real>(&self, indices: impl IntoIterator<Item = usize>, out: MatMut<'_, T>) {
-        let convert = |values: &[f64], column| {
-            let entries = super::dense::slice_mut(column).iter_mut().zip(values).zip(&self.shift);
+    pub fn load<T: Real>(&self, indices: impl IntoIterator<Item = usize>, mut out: MatMut<'_, T>) {
+        let (indices, scale) = (Vec::from_iter(indices), self.scale);
+        self.matrix.for_each_row(&indices, |at, values| {
+            let entries =
+                slice_mut(out.as_mut().col_mut(at)).iter_mut().zip(values).zip(&self.shift);
             vectorized(
                 #[inline(always)]
                 || {
-                    entries.for_each(|((out, value), shift)| {
-                        *out = T::narrow((value - shift) * self.scale)
-                    })
+                    entries
+                        .for_each(|((out, value), shift)| *out = T::narrow((value - shift) * scale))
                 },
             );
-        };
-        let (indices, mut columns) = (Vec::from_iter(indices), out.col_iter_mut());
-        if self.matrix.borrow_row(0).is_some() {
-            let rows = indices.iter().flat_map(|&row| self.matrix.borrow_row(row));
-            return rows.zip(columns).for_each(|(values, column)| convert(values, column));
-        }
-        let mut buffer = vec![0.0; self.dim() * indices.len().min(STRIP)];
-        for strip in indices.chunks(STRIP) {
-            self.matrix.read_rows(strip, &mut buffer);
-            let rows = buffer.chunks_exact(self.dim()).take(strip.len());
-            rows.zip(&mut columns).for_each(|(values, column)| convert(values, column));
-        }
+        });
     }
 
     /// The given samples as the columns of a new matrix.
@@ -200,35 +186,45 @@ impl<'a> Samples<'a> {
 fn summarize(matrix: Matrix, rows: Range<usize>, name: &str, run: &Run) -> Result<[Vec<f64>; 3]> {
     let dim = matrix.cols();
     let mut stats = [0.0, f64::INFINITY, f64::NEG_INFINITY].map(|start| vec![start; dim]);
-    let mut buffer = vec![0.0; dim * rows.len().min(STRIP)];
-    let rows: Vec<usize> = rows.collect();
-    for strip in rows.chunks(STRIP) {
-        let values = &mut buffer[..strip.len() * dim];
-        matrix.read_rows(strip, values);
-        let [sum, min, max] = stats.each_mut().map(|stat| &mut stat[..dim]);
-        let usable = vectorized(
+    let [sum, min, max] = stats.each_mut().map(|stat| &mut stat[..dim]);
+    for part in Vec::from_iter(rows).chunks(rows_a_task(dim)) {
+        run.check()?;
+        vectorized(
             #[inline(always)]
             || {
-                for row in values.chunks_exact(dim) {
-                    for j in 0..dim {
-                        sum[j] += row[j];
-                        min[j] = if row[j] < min[j] { row[j] } else { min[j] };
-                        max[j] = if row[j] > max[j] { row[j] } else { max[j] };
-                    }
-                }
-                values.iter().fold(true, |usable, value| usable & is_usable(*value))
+                matrix.for_each_row(
+                    part,
+                    #[inline(always)]
+                    |_, row| include(row, sum, min, max),
+                )
             },
         );
-        if !usable && let Some(at) = values.iter().position(|value| !is_usable(*value)) {
-            let cause = why_unusable(values[at], MAX_MAGNITUDE);
-            let text = format!("{name} has {cause} at row #, column #");
-            return Err(Error::input(text).at(&[strip[at / dim], at % dim]));
-        }
-        if strip[0] % (64 * STRIP) < STRIP {
-            run.check()?;
+        // NaN shows in a sum, and any other bad value in an end of its range.
+        if !(0..dim).all(|j| !sum[j].is_nan() && is_usable(min[j]) && is_usable(max[j])) {
+            require_usable(matrix, part, name)?;
         }
     }
     Ok(stats)
+}
+
+#[inline(always)]
+fn include(row: &[f64], sum: &mut [f64], min: &mut [f64], max: &mut [f64]) {
+    for (((&value, sum), min), max) in row.iter().zip(sum).zip(min).zip(max) {
+        *sum += value;
+        *min = if value < *min { value } else { *min };
+        *max = if value > *max { value } else { *max };
+    }
+}
+
+fn require_usable(matrix: Matrix, rows: &[usize], name: &str) -> Result<()> {
+    let mut places = rows.iter().flat_map(|&row| (0..matrix.cols()).map(move |col| [row, col]));
+    places.try_for_each(|[row, col]| match matrix.get(row, col) {
+        value if is_usable(value) => Ok(()),
+        value => {
+            let cause = why_unusable(value, MAX_MAGNITUDE);
+            Err(Error::input(format!("{name} has {cause} at row #, column #")).at(&[row, col]))
+        }
+    })
 }
 
 /// What is wrong with a value that is not within ±`limit`, in words that follow "has".
@@ -240,7 +236,6 @@ pub(crate) fn why_unusable(value: f64, limit: f64) -> String {
     }
 }
 
-#[inline(always)]
 fn is_usable(value: f64) -> bool {
     value.abs() <= MAX_MAGNITUDE
 }

@@ -3,6 +3,8 @@
 //! [`select`] finds the samples that span a collection, rare kinds included; [`prototypes`] finds
 //! the typical ones.
 
+mod checks;
+mod copies;
 pub mod coverage;
 mod embedding;
 mod options;

@@ -8,9 +8,9 @@
 //! When outliers range from the far to the barely noticeable, more of them hide just under the
 //! threshold, where `select` would find them first. All scores are then stretched to expose those.
 
-use super::coverage::projection::originals;
-use super::coverage::table::{Frame, Table};
+use super::copies::originals;
 use crate::data::Samples;
+use crate::data::distances::{Frame, Points, Table};
 use crate::run::{Result, Run, memory};
 
 /// A sample that scores above this is an outlier.
@@ -90,13 +90,13 @@ fn radii(samples: &Samples, members: &[usize], run: &Run) -> Result<Vec<Radii>> 
     let mut references =
         fastrand::Rng::with_seed(0).choose_multiple(members.iter().copied(), MAX_REFERENCES);
     references.sort_unstable();
-    let frame = Frame::around(samples, &references);
-    let targets = frame.points(&references, run)?;
+    let frame = Frame::around(samples, &references)?;
+    let targets = Points::new(&frame, &references, run)?;
     let rank = |share: f64| (NEIGHBOR - 1).max((share * references.len() as f64) as usize);
     let ranks = [rank(BULK_SHARE), rank(BULK_SHARE / 2.0), NEIGHBOR - 1];
     let parts = run.map(members.chunks(BLOCK).enumerate(), |(task, block)| {
         run.progress("outliers", (task * BLOCK) as f64 / members.len() as f64)?;
-        let table = Table::new(&frame.points(block, run)?, &targets, run)?;
+        let table = Table::new(&Points::new(&frame, block, run)?, &targets, run)?;
         let radii = block.iter().enumerate().map(|(at, member)| {
             // Distances order as their bits do, and integers are quicker to select among.
             let mut row: Vec<u32> = table.row(at).iter().map(|d| d.to_bits()).collect();

@@ -1,5 +1,6 @@
 //! The part that each sample plays: left out, already chosen, a candidate, or only a target.
 
+use super::checks::{listed, require_room, require_weights};
 use super::{SelectOptions, outliers};
 use crate::data::Samples;
 use crate::run::{Error, Result, Run};
@@ -27,28 +28,25 @@ pub(super) struct Roles {
 impl Roles {
     pub fn new(samples: &Samples, options: &SelectOptions, run: &Run) -> Result<Self> {
         let count = samples.count();
-        let allowed: Vec<bool> =
-            mask(&options.exclude, count, "exclude")?.iter().map(|x| !x).collect();
-        let chosen = mask(&options.include, count, "include")?;
+        let (_, excluded) = listed(&options.exclude, count, "exclude")?;
+        let allowed: Vec<bool> = excluded.iter().map(|excluded| !excluded).collect();
+        let (include, chosen) = listed(&options.include, count, "include")?;
         if let Some(&both) = options.include.iter().find(|&&sample| !allowed[sample]) {
             return Err(Error::option("sample # is in both 'include' and 'exclude'").at(&[both]));
         }
         if !allowed.contains(&true) {
             return Err(Error::option("option 'exclude' leaves no sample to pick"));
         }
-        let mut given = given_weights(options, count)?;
+        require_weights(options.weights.as_deref(), count)?;
+        let mut given = options.weights.clone().unwrap_or_else(|| vec![1.0; count]);
         if options.reject_outliers {
             reject_outliers(samples, &mut given, run)?;
         }
         let members: Vec<usize> = (0..count).filter(|&i| given[i] > 0.0 || chosen[i]).collect();
         let mean_weight = members.iter().map(|&i| given[i] / members.len() as f64).sum::<f64>();
         let weights = members.iter().map(|&i| (given[i] / mean_weight).max(MIN_WEIGHT)).collect();
-        let mut roles =
-            Self { count, members, weights, mean_weight, included: Vec::new(), allowed };
-        let mut unseen = chosen;
-        let distinct = options.include.iter().filter(|&&i| std::mem::take(&mut unseen[i]));
-        roles.included = distinct.filter_map(|&sample| roles.member(sample)).collect();
-        Ok(roles)
+        let included = include.iter().filter_map(|i| members.binary_search(i).ok()).collect();
+        Ok(Self { count, members, weights, mean_weight, included, allowed })
     }
 
     /// The member that a sample is, if it takes part.
@@ -73,39 +71,8 @@ impl Roles {
 
     /// Fails unless exactly `k` samples can be picked.
     pub fn require_room_for(&self, k: usize) -> Result<()> {
-        let (least, most) =
-            (self.included.len().max(1), self.allowed.iter().filter(|&&x| x).count());
-        if (least..=most).contains(&k) {
-            return Ok(());
-        }
-        let low = if least > 1 { ", the number included," } else { "" };
-        let high = if most < self.count { " not excluded" } else { "" };
-        Err(Error::input(format!(
-            "k is {k}; it must be from {least}{low} to {most}, the number of samples{high}"
-        )))
-    }
-}
-
-fn mask(indices: &[usize], count: usize, option: &str) -> Result<Vec<bool>> {
-    let mut mask = vec![false; count];
-    for &index in indices {
-        let text = || format!("option '{option}' has the index #, but X has {count} rows");
-        *mask.get_mut(index).ok_or_else(|| Error::option(text()).at(&[index]))? = true;
-    }
-    Ok(mask)
-}
-
-fn given_weights(options: &SelectOptions, count: usize) -> Result<Vec<f64>> {
-    match &options.weights {
-        None => Ok(vec![1.0; count]),
-        Some(weights) if weights.len() != count => Err(Error::option(format!(
-            "option 'weights' has {} entries, but X has {count} rows",
-            weights.len()
-        ))),
-        Some(weights) if !weights.iter().any(|&weight| weight >= 1e-300) => {
-            Err(Error::option("option 'weights' is all zeros"))
-        }
-        Some(weights) => Ok(weights.clone()),
+        let allowed = self.allowed.iter().filter(|&&allowed| allowed).count();
+        require_room(k, self.included.len(), allowed, self.count)
     }
 }
 

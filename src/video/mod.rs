@@ -1,9 +1,9 @@
 //! Keyframes of a video, from frames that arrive one at a time.
 //!
 //! A frame becomes a short vector (`thumbnail`, `vectors`). Its neighbours in time tell whether it
-//! follows a cut or lies in a fade or dissolve (`timeline`, `transition`). A fixed number of frames is kept (`store`), each
-//! standing for others like it (`spans`). SSDS picks among them, and near-duplicates are pruned
-//! (`summary`, `scene`).
+//! follows a cut or lies in a fade or dissolve (`timeline`, `transition`). A fixed number of frames
+//! is kept (`store`), each standing for others like it (`spans`). SSDS picks among them, and
+//! near-duplicates are pruned (`summary`, `scene`).
 
 mod frame;
 mod gauge;

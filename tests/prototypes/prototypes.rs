@@ -177,6 +177,17 @@ fn picks_depend_on_neither_units_nor_threads() {
 }
 
 #[test]
+fn a_wild_value_does_not_blur_the_rest() {
+    let data = Data::blobs(300, 3, 5, 50.0, 9);
+    let expected = found(&data, 5, None, &plain()).cost;
+    for wild in [1e9, 1e17, 1e20, 1e28, f32::MAX.into()] {
+        let spoiled = data.then(&Data { values: vec![0.0, wild, 0.0], dim: 3 });
+        let found = found(&spoiled, 6, None, &plain());
+        assert!(found.indices.contains(&300) && found.cost <= 1.01 * expected, "{wild:e}");
+    }
+}
+
+#[test]
 fn bad_input_is_named() {
     let data = Data::blobs(5, 2, 1, 0.0, 1);
     let error = |x: Matrix, k, labels: Option<&[usize]>, options: PrototypeOptions| {
@@ -186,14 +197,14 @@ fn bad_input_is_named() {
     let weighted = |weights: &[f64]| PrototypeOptions { weights: Some(weights.into()), ..plain() };
     let including = |include: &[usize]| PrototypeOptions { include: include.into(), ..plain() };
     let cases = [
-        (error(x, 0, None, plain()), "k is 0; it must be from 1 to the 5 rows"),
+        (error(x, 0, None, plain()), "k is 0; it must be from 1 to 5"),
         (error(x, 6, None, plain()), "k is 6"),
         (error(x, 2, Some(&[1, 2]), plain()), "labels has 2 entries, but X has 5 rows"),
         (error(x, 2, None, weighted(&[1.0])), "'weights' has 1 entries"),
         (error(x, 2, None, weighted(&[0.0; 5])), "'weights' is all zero"),
         (error(x, 2, None, weighted(&[-1.0; 5])), "'weights' must be 0 or more"),
         (error(x, 2, None, including(&[5])), "'include' has the index 6"),
-        (error(x, 1, None, including(&[1, 2, 1])), "'include' has 2 samples, but k is 1"),
+        (error(x, 1, None, including(&[1, 2, 1])), "from 2, the number included"),
         (error(data.map(|_| f64::NAN).matrix(), 1, None, plain()), "row 1, column 1"),
         (error(Matrix::from_rows(&data.values, 0, 2).unwrap(), 1, None, plain()), "no rows"),
     ];

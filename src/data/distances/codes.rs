@@ -4,8 +4,10 @@
 //! own distance from the origin.
 
 use super::products::{Pair, SPAN};
+use super::{Frame, fingerprint};
 use crate::data::simd::{sum_pairs, vectorized};
-use crate::run::{Result, memory};
+use crate::data::{Samples, rows_a_task};
+use crate::run::{Result, Run, blocks, memory};
 
 /// The greatest norm of a span of codes. By Cauchy-Schwarz no product then overflows.
 const SPAN_NORM: f32 = 32_700.0;
@@ -32,12 +34,64 @@ pub(crate) struct Codes {
     pub(crate) headers: Vec<Header>,
 }
 
+/// Where the codes of some consecutive samples go. Each is set once.
+pub(super) struct Slots<'a> {
+    width: usize,
+    pairs: &'a mut [Pair],
+    headers: &'a mut [Header],
+}
+
+impl Slots<'_> {
+    pub(super) fn set(&mut self, at: usize, point: &[f32]) {
+        self.headers[at] = round(point, &mut self.pairs[at * self.width..][..self.width]);
+    }
+}
+
 impl Codes {
+    /// Rounds every sample in a frame of their own, and takes its [`fingerprint`] while it is at hand.
+    pub(crate) fn new(samples: &Samples, run: &Run) -> Result<(Self, Vec<u64>)> {
+        let (count, dim) = (samples.count(), samples.dim());
+        let (mut codes, mut prints) = (Self::zeros(count, dim)?, vec![0; count]);
+        let (frame, size) = (Frame::new(samples)?, rows_a_task(dim));
+        let tasks = blocks(count, size).zip(codes.parts(size)).zip(prints.chunks_mut(size));
+        run.for_each(tasks, |((members, mut slots), prints)| {
+            let mut point = vec![0.0; dim];
+            frame.matrix.for_each_row(&Vec::from_iter(members), |at, row| {
+                frame.place(row, &mut point);
+                prints[at] = fingerprint(row);
+                slots.set(at, &point);
+            });
+            Ok(())
+        })?;
+        Ok((codes, prints))
+    }
+
     pub(super) fn zeros(count: usize, dim: usize) -> Result<Self> {
         let width = dim.div_ceil(2);
-        memory::ensure::<Pair>(&[count, width + 8], "the search for neighbours")?;
+        memory::ensure::<Pair>(&[count, width + 8], "the samples, rounded to 16 bits")?;
         let headers = vec![Header::default(); count];
         Ok(Self { width, pairs: vec![[0; 2]; count * width], headers })
+    }
+
+    /// The slots of each `size` samples.
+    pub(super) fn parts(&mut self, size: usize) -> impl Iterator<Item = Slots<'_>> {
+        let width = self.width;
+        let parts = self.pairs.chunks_mut(size * width).zip(self.headers.chunks_mut(size));
+        parts.map(move |(pairs, headers)| Slots { width, pairs, headers })
+    }
+
+    /// Rounds rows of the caller's own values.
+    pub(super) fn of_rows<'a>(
+        frame: &Frame,
+        rows: impl ExactSizeIterator<Item = &'a [f64]>,
+    ) -> Result<Self> {
+        let mut point = vec![0.0; frame.matrix.cols()];
+        let mut codes = Self::zeros(rows.len(), point.len())?;
+        for (row, mut slot) in rows.zip(codes.parts(1)) {
+            frame.place(row, &mut point);
+            slot.set(0, &point);
+        }
+        Ok(codes)
     }
 
     /// Rounds points that are in the units of [`Self::decode`].
@@ -46,8 +100,7 @@ impl Codes {
         dim: usize,
     ) -> Result<Self> {
         let mut codes = Self::zeros(points.len(), dim)?;
-        let slots = codes.pairs.chunks_mut(codes.width).zip(&mut codes.headers);
-        points.zip(slots).for_each(|(point, (pairs, header))| *header = round(point, pairs));
+        points.zip(codes.parts(1)).for_each(|(point, mut slot)| slot.set(0, point));
         Ok(codes)
     }
 
@@ -109,7 +162,7 @@ fn dot(a: &[i16], b: &[i16]) -> i32 {
 }
 
 /// Writes the codes of one point, into zeros.
-pub(super) fn round(point: &[f32], pairs: &mut [Pair]) -> Header {
+fn round(point: &[f32], pairs: &mut [Pair]) -> Header {
     vectorized(
         #[inline(always)]
         || {

@@ -1,37 +1,44 @@
-//! From the caller's values to [`Codes`].
+//! From the caller's values to points in f32.
 //!
-//! The origin is a median, so it lies in the bulk of the data however wild some samples are.
+//! The origin is a median, so it lies in the bulk of the data however wild some samples are. The
+//! unit is the widest feature's range, so scaling or shifting the data leaves the points as they were.
 
-use std::ops::Range;
-
-use super::codes::round;
-use super::{Codes, fingerprint};
-use crate::data::Samples;
 use crate::data::simd::vectorized;
-use crate::run::{Result, Run, blocks, memory};
+use crate::data::{Matrix, Samples};
+use crate::run::{Result, memory};
 
-/// Lifts the scaled samples so that f32 can square a wide range of them.
+/// What the unit measures. It is large, so that f32 can square a wide range of lengths.
 const LIFT: f64 = (1u64 << 40) as f64;
 /// The origin is the median of this many samples.
 const PROBES: usize = 9;
-/// Entries that one task converts.
-const TASK_ENTRIES: usize = 1 << 17;
-const STRIP: usize = 16;
 
-/// Where codes are measured from. Only those in one frame can be compared.
-pub(super) struct Frame {
+/// Where points are measured from. Only those in one frame can be compared.
+pub(crate) struct Frame<'a> {
+    pub(super) matrix: Matrix<'a>,
     origin: Vec<f64>,
-    scale: f64,
+    factor: f64,
 }
 
-impl Frame {
-    pub(super) fn new(samples: &Samples) -> Result<Self> {
-        let (count, dim) = (samples.count(), samples.dim());
+impl<'a> Frame<'a> {
+    /// A frame for all the samples.
+    pub(super) fn new(samples: &Samples<'a>) -> Result<Self> {
+        Self::with_probes(samples, probes(samples.count()))
+    }
+
+    /// A frame for samples near `members`, which must not be empty.
+    pub(crate) fn around(samples: &Samples<'a>, members: &[usize]) -> Result<Self> {
+        Self::with_probes(samples, probes(members.len()).map(|position| members[position]))
+    }
+
+    /// What one scaled unit of the samples measures in any frame of theirs.
+    pub(crate) fn magnification(samples: &Samples) -> f64 {
+        factor(samples) / samples.scale() * LIFT
+    }
+
+    fn with_probes(samples: &Samples<'a>, probes: [usize; PROBES]) -> Result<Self> {
+        let (matrix, dim) = (samples.matrix(), samples.dim());
         let mut rows = memory::filled(0.0, PROBES * dim, "a block of samples")?;
-        // Golden-ratio steps are even, yet in step with no period in the data.
-        let probes: [usize; PROBES] =
-            std::array::from_fn(|i| ((0.5 + 0.618_034 * i as f64).fract() * count as f64) as usize);
-        samples.matrix().read_rows(&probes, &mut rows);
+        matrix.read_rows(&probes, &mut rows);
         // Odd-even sort, of every feature at once.
         for round in 0..PROBES {
             for two in rows[round % 2 * dim..].chunks_exact_mut(2 * dim) {
@@ -41,63 +48,30 @@ impl Frame {
                 }
             }
         }
-        Ok(Self { origin: rows[PROBES / 2 * dim..][..dim].to_vec(), scale: samples.scale() })
+        let origin = rows[PROBES / 2 * dim..][..dim].to_vec();
+        Ok(Self { matrix, origin, factor: factor(samples) })
     }
 
-    /// Rounds rows of the caller's own values.
-    pub(super) fn encode(&self, rows: &[f64]) -> Result<Codes> {
-        let dim = self.origin.len();
-        let mut codes = Codes::zeros(rows.len() / dim, dim)?;
-        let mut point = vec![0.0; dim];
-        let slots = codes.pairs.chunks_mut(dim.div_ceil(2)).zip(&mut codes.headers);
-        for (row, (pairs, header)) in rows.chunks(dim).zip(slots) {
-            self.place(row, &mut point);
-            *header = round(&point, pairs);
-        }
-        Ok(codes)
-    }
-
-    fn place(&self, row: &[f64], point: &mut [f32]) {
-        let scale = self.scale;
+    /// Writes the point of a row of the caller's own values.
+    pub(super) fn place(&self, row: &[f64], point: &mut [f32]) {
+        let factor = self.factor;
         vectorized(
             #[inline(always)]
             || {
                 for ((out, value), origin) in point.iter_mut().zip(row).zip(&self.origin) {
-                    *out = ((value - origin) * scale * LIFT) as f32;
+                    *out = ((value - origin) * factor * LIFT) as f32;
                 }
             },
         );
     }
 }
 
-impl Codes {
-    /// Rounds every sample in a frame of their own, and takes its [`fingerprint`] while it is at hand.
-    pub(crate) fn new(samples: &Samples, run: &Run) -> Result<(Self, Vec<u64>)> {
-        let (count, dim, matrix) = (samples.count(), samples.dim(), samples.matrix());
-        let mut codes = Self::zeros(count, dim)?;
-        let mut prints = vec![0; count];
-        let (frame, width) = (Frame::new(samples)?, codes.dim() / 2);
-        let size = (TASK_ENTRIES / dim).max(STRIP);
-        let slots = codes.pairs.chunks_mut(size * width).zip(codes.headers.chunks_mut(size));
-        let tasks = blocks(count, size).zip(slots).zip(prints.chunks_mut(size));
-        run.for_each(tasks, |((members, (pairs, headers)), prints)| {
-            let (mut point, mut buffer) = (vec![0.0; dim], Vec::new());
-            for strip in blocks(members.len(), STRIP) {
-                let indices: Range<usize> = members.start + strip.start..members.start + strip.end;
-                if matrix.borrow_row(indices.start).is_none() {
-                    buffer.resize(strip.len() * dim, 0.0);
-                    matrix.read_rows(&Vec::from_iter(indices.clone()), &mut buffer);
-                }
-                for (slot, (at, index)) in strip.zip(indices).enumerate() {
-                    let row = matrix.borrow_row(index);
-                    let row = row.unwrap_or_else(|| &buffer[slot * dim..][..dim]);
-                    frame.place(row, &mut point);
-                    prints[at] = fingerprint(row);
-                    headers[at] = round(&point, &mut pairs[at * width..][..width]);
-                }
-            }
-            Ok(())
-        })?;
-        Ok((codes, prints))
-    }
+/// Golden-ratio steps are even, yet in step with no period in the data.
+fn probes(count: usize) -> [usize; PROBES] {
+    std::array::from_fn(|i| ((0.5 + 0.618_034 * i as f64).fract() * count as f64) as usize)
+}
+
+fn factor(samples: &Samples) -> f64 {
+    let widest = samples.ranges().fold(0.0, |widest: f64, (min, max)| widest.max(max - min));
+    if widest > 0.0 { widest.recip().min(f64::MAX) } else { samples.scale() }
 }

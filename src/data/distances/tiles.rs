@@ -12,11 +12,11 @@ pub(crate) type TileSpace = Vec<Line<f32>>;
 
 /// Up to [`LANES`] samples, interleaved so that one instruction reaches many.
 pub(crate) struct Panel<'a> {
-    pub(crate) members: &'a [u32],
+    members: &'a [u32],
     lines: Vec<Line<Pair>>,
     double_steps: Line<f32>,
     /// NaN in a lane with no sample, which makes its distances fail every comparison.
-    squared_norms: Line<f32>,
+    pub(super) squared_norms: Line<f32>,
 }
 
 impl<'a> Panel<'a> {
@@ -36,6 +36,11 @@ impl<'a> Panel<'a> {
                 (2.0 * header.step, header.squared_norm);
         }
         Self { members, lines, double_steps, squared_norms }
+    }
+
+    /// The panels that hold any number of samples.
+    pub(crate) fn each_of(codes: &Codes, members: &'a [u32]) -> Vec<Self> {
+        members.chunks(LANES).map(|members| Self::new(codes, members)).collect()
     }
 
     /// Estimates the distances to these `rows` of `codes`. A pair gives the same bits either way.
@@ -110,7 +115,7 @@ fn top_bits(flags: [u8; LANES]) -> u32 {
 }
 
 /// A bit for each lane.
-pub(super) struct LaneSet(u32);
+pub(super) struct LaneSet(pub(super) u32);
 
 impl LaneSet {
     #[inline(always)]

@@ -1,12 +1,12 @@
 //! The order in which a sweep meets the samples. It changes the time, never the result.
 
 use crate::data::distances::{Codes, LANES};
-use crate::data::simd::{add_scaled, dot, scale};
+use crate::data::line::{mean, widest_direction};
+use crate::data::simd::dot;
 use crate::run::{Result, Run};
 
 /// A mean, or the direction of a cut, is estimated from this many samples.
 const PROBES: usize = 64;
-const POWER_STEPS: usize = 3;
 
 /// In a random order the best so far seldom changes, even if the samples came sorted.
 pub(super) fn shuffle(order: &mut [u32]) {
@@ -35,7 +35,8 @@ pub(super) fn gather(codes: &Codes, order: &mut [u32], run: &Run) -> Result<()> 
     let mut parts = vec![order];
     while !parts.is_empty() {
         let halves = run.map(parts, |part| {
-            let mut line = project(codes, part, &widest_direction(codes, part), run)?;
+            let direction = widest_direction(probes(codes, part, PROBES));
+            let mut line = project(codes, part, &direction, run)?;
             let half = (part.len() / 2).next_multiple_of(LANES).min(part.len() - 1);
             cut(&mut line, half, part);
             Ok(<[_; 2]>::from(part.split_at_mut(half)))
@@ -75,26 +76,4 @@ fn probes(codes: &Codes, members: &[u32], most: usize) -> Vec<Vec<f32>> {
         point
     };
     members.iter().step_by(members.len().div_ceil(most)).map(decode).collect()
-}
-
-fn mean(points: &[Vec<f32>]) -> Vec<f32> {
-    let mut mean = vec![0.0; points[0].len()];
-    points.iter().for_each(|point| add_scaled(&mut mean, 1.0 / points.len() as f32, point));
-    mean
-}
-
-fn widest_direction(codes: &Codes, members: &[u32]) -> Vec<f32> {
-    let mut points = probes(codes, members, PROBES);
-    let mean = mean(&points);
-    points.iter_mut().for_each(|point| add_scaled(point, -1.0, &mean));
-    let mut direction = points[0].clone();
-    for _ in 0..POWER_STEPS {
-        let greatest = direction.iter().fold(f32::MIN_POSITIVE, |most, x| x.abs().max(most));
-        scale(&mut direction, greatest.recip());
-        let places: Vec<f32> = points.iter().map(|point| dot(point, &direction)).collect();
-        direction.fill(0.0);
-        let signed = points.iter().zip(places);
-        signed.for_each(|(point, place)| add_scaled(&mut direction, place.signum(), point));
-    }
-    direction
 }

@@ -42,7 +42,7 @@ impl<'a> Sweep<'a> {
                 run.progress("graphs", (places.start as f64 / count as f64).powi(2))?;
             }
             let (before, own) = (&order[..places.start.min(partners)], &order[places.clone()]);
-            let panels = panels_of(self.codes, own);
+            let panels = Panel::each_of(self.codes, own);
             // The first samples give the limits for the farthest and, where a sketch has brought
             // similar samples together, the last give those for the nearest.
             let (first, rest) = before.split_at(before.len().min(TILE_ROWS));
@@ -72,7 +72,7 @@ impl<'a> Sweep<'a> {
     pub(super) fn between(&self, members: &[u32], others: &[u32], run: &Run) -> Result<()> {
         let mut space = Vec::new();
         members.chunks(4 * PANELS * LANES).try_for_each(|members| {
-            self.compare(&panels_of(self.codes, members), others, &mut space, run)
+            self.compare(&Panel::each_of(self.codes, members), others, &mut space, run)
         })
     }
 
@@ -99,7 +99,7 @@ impl<'a> Sweep<'a> {
         space: &mut TileSpace,
         run: &Run,
     ) -> Result<()> {
-        let outlines = panels_of(&sketch.codes, members);
+        let outlines = Panel::each_of(&sketch.codes, members);
         let mut waiting = vec![Vec::new(); panels.len()];
         let mut parts = rows.rchunks(TILE_ROWS).peekable();
         while let Some(rows) = parts.next() {
@@ -129,8 +129,4 @@ impl<'a> Sweep<'a> {
             bracket.visit(tile);
         }
     }
-}
-
-fn panels_of<'a>(codes: &Codes, members: &'a [u32]) -> Vec<Panel<'a>> {
-    members.chunks(LANES).map(|members| Panel::new(codes, members)).collect()
 }

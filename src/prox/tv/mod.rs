@@ -47,7 +47,9 @@ pub fn prox_tv(z: Matrix, plan: &TvPlan, weight: f64, out: &mut [f64], run: &Run
     }
     let rows_an_item = BATCH.div_ceil(nodes);
     let items = out.chunks_mut(rows_an_item * nodes).enumerate();
-    run.for_each_with(items, Workspace::default, |workspace, (item, out)| {
+    let workspace = || plan.workspace();
+    run.for_each_with(items, workspace, |workspace, (item, out)| {
+        let workspace = workspace.as_mut().map_err(|error| error.clone())?;
         run.progress("total variation", (item * rows_an_item) as f64 / rows as f64)?;
         for (row, values) in (item * rows_an_item..).zip(out.chunks_mut(nodes)) {
             z.read_rows(&[row], values);

@@ -20,6 +20,7 @@ const ROUGH_SWEEPS: [usize; 2] = [3, 12];
 /// A graph prepared for the total-variation prox. One plan serves any number of threads.
 pub struct TvPlan {
     nodes: usize,
+    edges: usize,
     components: Components,
 }
 
@@ -57,11 +58,11 @@ impl TvPlan {
 
     /// Like [`TvPlan::new`], but can be cancelled, which matters past a few million edges.
     pub fn prepare(graph: &Graph, masses: Option<&[f64]>, run: &Run) -> Result<Self> {
-        let nodes = graph.nodes();
-        check_size(nodes, graph.edges().len())?;
+        let (nodes, edges) = (graph.nodes(), graph.edges().len());
+        check_size(nodes, edges)?;
         masses.map_or(Ok(()), |masses| check_masses(masses, nodes))?;
         let components = Components::find(graph, Masses(masses.unwrap_or_default()), run)?;
-        Ok(Self { nodes, components })
+        Ok(Self { nodes, edges, components })
     }
 
     /// The number of nodes, and so the length of each vector.
@@ -120,6 +121,11 @@ impl TvPlan {
             }
         }
         self.apply(values, weight, workspace, run)
+    }
+
+    /// Scratch space, if there is room for what it will grow to.
+    pub(super) fn workspace(&self) -> Result<Workspace> {
+        check_size(self.nodes, self.edges).map(|()| Workspace::default())
     }
 
     pub(super) fn check_input(&self, length: usize, weight: f64) -> Result<()> {

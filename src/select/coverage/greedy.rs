@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::table::Table;
+use crate::data::distances::Table;
 use crate::data::simd::{dot, vectorized};
 use crate::run::{Result, Run};
 

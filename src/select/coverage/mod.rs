@@ -4,20 +4,19 @@
 //! is first thinned to a weighted sample, with more samples for more picks. A sample too large for
 //! one table is cut into cells, and the cells' picks are merged by their gains.
 
+pub(super) mod cells;
 pub(super) mod greedy;
-pub(super) mod projection;
 pub(super) mod sample;
-pub(super) mod table;
 
 use std::cmp::Reverse;
 
+use self::cells::cells;
 use self::greedy::greedy;
-use self::projection::{cells, originals};
 use self::sample::weighted_sample;
-use self::table::{Frame, Table};
+use super::copies::{fill_with_copies, originals, pooled_weights};
 use crate::data::Samples;
-use crate::data::distances::assign;
-use crate::run::{Result, Run};
+use crate::data::distances::{Frame, Points, Table, assign};
+use crate::run::{Result, Run, memory};
 
 /// Up to this many distinct samples, the greedy choice is exact.
 const MIN_SAMPLE: usize = 2048;
@@ -74,7 +73,7 @@ pub(super) fn fill_distinct(
         let weights: Vec<f32> = cell.iter().map(|&at| pool[at].1 as f32).collect();
         let open: Vec<usize> = (0..cell.len()).filter(|&at| distinct.open[inside[at]]).collect();
         let reach = |&member: &usize| nearest.as_ref().map_or(f32::INFINITY, |d| d[member] as f32);
-        let points = Frame::around(samples, &inside).points(&inside, run)?;
+        let points = Points::new(&Frame::around(samples, &inside)?, &inside, run)?;
         let table = Table::new(&points, &points, run)?;
         let found =
             greedy(&table, &open, &weights, inside.iter().map(reach).collect(), needed, run)?;
@@ -91,18 +90,11 @@ pub(super) fn fill_distinct(
     Ok(())
 }
 
-/// Appends the allowed samples that are not yet picked, in their order, until there are `k`.
-pub(super) fn fill_with_copies(allowed: &[bool], picks: &mut Vec<usize>, k: usize) {
-    let mut open = allowed.to_vec();
-    picks.iter().for_each(|&pick| open[pick] = false);
-    let needed = k.saturating_sub(picks.len());
-    picks.extend((0..open.len()).filter(|&sample| open[sample]).take(needed));
-}
-
 /// Each sample's distance to its nearest pick, in a table's unit.
 fn distances_to(samples: &Samples, picks: &[usize], run: &Run) -> Result<Vec<f64>> {
-    let unit = table::unit(samples) * samples.scale();
-    Ok(assign(samples, picks, run)?.1.into_iter().map(|squared| squared.sqrt() / unit).collect())
+    let (_, squared) = assign(samples, picks, run)?;
+    let factor = Frame::magnification(samples);
+    Ok(squared.into_iter().map(|squared| squared.sqrt() * factor).collect())
 }
 
 /// One sample for each set of copies, which carries the weight of them all.
@@ -123,18 +115,16 @@ impl Distinct {
         run: &Run,
     ) -> Result<Self> {
         let count = samples.count();
+        memory::ensure::<[usize; 12]>(&[count], "covering the samples")?;
         let originals = originals(samples, run)?;
         // A set's leader is its first allowed sample, if it has one.
-        let mut leaders = originals.clone();
-        (0..count).rev().filter(|&i| allowed[i]).for_each(|i| leaders[originals[i]] = i);
-        let leader = |sample: usize| leaders[originals[sample]];
-        let largest = weights.into_iter().flatten().fold(f64::MIN_POSITIVE, |max, w| w.max(max));
-        let mut totals = vec![0.0; count];
-        (0..count).for_each(|i| totals[leader(i)] += weights.map_or(1.0, |w| w[i] / largest));
+        let mut firsts = originals.clone();
+        (0..count).rev().filter(|&i| allowed[i]).for_each(|i| firsts[originals[i]] = i);
+        let leaders: Vec<usize> = originals.iter().map(|&original| firsts[original]).collect();
         let mut open = allowed.to_vec();
-        picks.iter().for_each(|&pick| open[leader(pick)] = false);
-        let members = (0..count).filter(|&sample| leader(sample) == sample).collect();
-        Ok(Self { members, weights: totals, open })
+        picks.iter().for_each(|&pick| open[leaders[pick]] = false);
+        let members = (0..count).filter(|&sample| leaders[sample] == sample).collect();
+        Ok(Self { members, weights: pooled_weights(&leaders, weights), open })
     }
 
     fn heaviest(&self) -> usize {

@@ -4,23 +4,23 @@
 //! these edges, end up alike within a well-connected region and unrelated across a gap. The
 //! mismatch of two samples is one minus the cosine of their values, a sketch of diffusion distance.
 
+use crate::data::distances::{LANES, Line, Table, for_each_below};
 use crate::data::simd::{dot, vectorized};
 use crate::run::{Result, Run, blocks};
-use crate::select::coverage::table::{Table, for_each_below};
 
 /// A target's edges go to this many of the `NEARBY` candidates nearest to it.
 const EDGES: usize = 5;
 const NEARBY: usize = 16;
 const ROUND_TRIPS: usize = 20;
-const CHANNELS: usize = 32;
+const CHANNELS: usize = LANES;
 /// Targets that one task handles.
-const BLOCK: usize = 256;
+const BLOCK: usize = 128;
 /// The length of a [`Direction`].
 const UNIT: f32 = 16384.0;
 
-type Profile = [f32; CHANNELS];
+type Profile = Line<f32>;
 /// In integers, whose products the compiler is free to add in any order.
-type Direction = [i16; CHANNELS];
+type Direction = Line<i16>;
 
 pub struct Affinity {
     candidates: Vec<Direction>,
@@ -37,19 +37,19 @@ impl Affinity {
         edges.iter().flatten().for_each(|&candidate| degrees[candidate] += 1.0);
         let shares: Vec<f32> = degrees.into_iter().map(f32::recip).collect();
         let mut rng = fastrand::Rng::with_seed(0);
-        let mut signs = |_| std::array::from_fn(|_| if rng.bool() { 1.0 } else { -1.0 });
+        let mut signs = |_| Line(std::array::from_fn(|_| f32::from(2 * i8::from(rng.bool()) - 1)));
         let mut candidates: Vec<Profile> = shares.iter().map(&mut signs).collect();
         for _ in 0..ROUND_TRIPS {
             candidates = round_trip(&edges, &shares, &candidates);
             run.check()?;
         }
         let targets: Vec<Profile> = edges.iter().map(|ends| gather(ends, &candidates)).collect();
-        let mut mean = [0.0; CHANNELS];
+        let mut mean = Profile::default();
         targets.iter().for_each(|profile| add(&mut mean, 1.0 / edges.len() as f32, profile));
         let direction = |mut profile: Profile| {
             add(&mut profile, -1.0, &mean);
-            let factor = UNIT / dot(&profile, &profile).sqrt().max(f32::EPSILON);
-            profile.map(|value| (value * factor) as i16)
+            let factor = UNIT / dot(&profile.0, &profile.0).sqrt().max(f32::EPSILON);
+            Line(profile.0.map(|value| (value * factor) as i16))
         };
         let [candidates, targets] =
             [candidates, targets].map(|profiles| profiles.into_iter().map(direction).collect());
@@ -59,7 +59,7 @@ impl Affinity {
     /// From 0, for samples in one tight region, to 2.
     #[inline(always)]
     pub fn mismatch(&self, candidate: usize, target: usize) -> f32 {
-        let pairs = self.candidates[candidate].iter().zip(&self.targets[target]);
+        let pairs = self.candidates[candidate].0.iter().zip(&self.targets[target].0);
         let product: i32 = pairs.map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
         1.0 - product as f32 / (UNIT * UNIT)
     }
@@ -67,7 +67,7 @@ impl Affinity {
 
 /// Averages the candidates' profiles onto the targets and back. `shares` are reciprocal degrees.
 fn round_trip(edges: &[[usize; EDGES]], shares: &[f32], candidates: &[Profile]) -> Vec<Profile> {
-    let mut next = vec![[0.0; CHANNELS]; candidates.len()];
+    let mut next = vec![Profile::default(); candidates.len()];
     vectorized(
         #[inline(always)]
         || {
@@ -84,7 +84,7 @@ fn round_trip(edges: &[[usize; EDGES]], shares: &[f32], candidates: &[Profile]) 
 
 #[inline(always)]
 fn gather(ends: &[usize; EDGES], candidates: &[Profile]) -> Profile {
-    let mut profile = [0.0; CHANNELS];
+    let mut profile = Line([0.0; CHANNELS]);
     for &end in ends {
         add(&mut profile, 1.0 / EDGES as f32, &candidates[end]);
     }
@@ -93,13 +93,13 @@ fn gather(ends: &[usize; EDGES], candidates: &[Profile]) -> Profile {
 
 #[inline(always)]
 fn add(sum: &mut Profile, factor: f32, profile: &Profile) {
-    sum.iter_mut().zip(profile).for_each(|(sum, value)| *sum += factor * value);
+    sum.0.iter_mut().zip(&profile.0).for_each(|(sum, value)| *sum += factor * value);
 }
 
 /// Each target's edges. With many features a few central candidates are near everything, and would
 /// bridge every gap, so distances are divided by the root of the candidate's own spacing.
 fn edges(table: &Table, run: &Run) -> Result<Vec<[usize; EDGES]>> {
-    let mut nearby = nearby(table, run)?;
+    let nearby = nearby(table, run)?;
     // A candidate's spacing is that of the target nearest to it: itself, if it is one.
     let mut spacings = vec![(f32::INFINITY, 0.0); table.candidates()];
     for list in &nearby {
@@ -110,10 +110,11 @@ fn edges(table: &Table, run: &Run) -> Result<Vec<[usize; EDGES]>> {
             }
         }
     }
-    let ends = nearby.iter_mut().map(|list| {
-        list.iter_mut().for_each(|(distance, candidate)| *distance /= spacings[*candidate].1);
-        list.sort_by(|a, b| a.0.total_cmp(&b.0));
-        std::array::from_fn(|edge| list[edge].1)
+    let ends = nearby.iter().map(|list| {
+        let relative = |at: usize| key(list[at].0 / spacings[list[at].1].1, at);
+        let mut keys: [u64; NEARBY] = std::array::from_fn(relative);
+        keys.sort_unstable();
+        std::array::from_fn(|edge| list[unpack(keys[edge]).1].1)
     });
     Ok(ends.collect())
 }
@@ -121,22 +122,30 @@ fn edges(table: &Table, run: &Run) -> Result<Vec<[usize; EDGES]>> {
 /// Each target's nearest candidates, after their distances, nearest first.
 fn nearby(table: &Table, run: &Run) -> Result<Vec<[(f32, usize); NEARBY]>> {
     let parts = run.map(blocks(table.targets(), BLOCK), |targets| {
-        let mut lists = vec![[(f32::INFINITY, 0); NEARBY]; targets.len()];
+        // The spare half of a list lets an entry make room by a move of fixed size, with no branch.
+        let mut lists = vec![[key(f32::INFINITY, 0); 2 * NEARBY]; targets.len()];
         let (mut limits, mut near) = (vec![f32::INFINITY; targets.len()], Vec::new());
         for candidate in 0..table.candidates() {
             let row = &table.row(candidate)[targets.clone()];
             for_each_below(row, &limits, |target, _| near.push(target));
             for target in near.drain(..) {
-                let (list, mut place) = (&mut lists[target], NEARBY - 1);
-                while place > 0 && row[target] < list[place - 1].0 {
-                    list[place] = list[place - 1];
-                    place -= 1;
-                }
-                list[place] = (row[target], candidate);
-                limits[target] = list[NEARBY - 1].0;
+                let (list, entry) = (&mut lists[target], key(row[target], candidate));
+                let place = list[..NEARBY - 1].partition_point(|&held| held < entry);
+                list.copy_within(place..place + NEARBY, place + 1);
+                list[place] = entry;
+                limits[target] = unpack(list[NEARBY - 1]).0;
             }
         }
-        Ok(lists)
+        Ok(lists.iter().map(|list| std::array::from_fn(|at| unpack(list[at]))).collect::<Vec<_>>())
     })?;
     Ok(parts.concat())
+}
+
+/// One number that orders by distance and then by index, since distances order as their bits do.
+fn key(distance: f32, index: usize) -> u64 {
+    u64::from(distance.to_bits()) << 32 | index as u64
+}
+
+fn unpack(key: u64) -> (f32, usize) {
+    (f32::from_bits((key >> 32) as u32), key as u32 as usize)
 }

@@ -7,9 +7,9 @@ use std::sync::OnceLock;
 use super::affinity::Affinity;
 use super::problem::Problem;
 use super::swaps::{Rules, descend};
+use crate::data::distances::{Frame, Points, Table};
 use crate::run::{Result, Run};
 use crate::select::coverage::greedy::greedy;
-use crate::select::coverage::table::{Frame, Points, Table};
 
 /// A wrong label costs this many times the mean distance to a pick.
 const LABEL_PRICE: f64 = 0.6;
@@ -39,7 +39,7 @@ impl<'a> Targets<'a> {
         run: &Run,
     ) -> Result<Self> {
         let (members, weights): (Vec<_>, _) = pool.iter().map(|&(i, w)| (i, w as f32)).unzip();
-        let points = frame.points(&members, run)?;
+        let points = Points::new(frame, &members, run)?;
         let classes = members.iter().map(|&member| problem.class(member)).collect();
         Ok(Self { problem, frame, members, weights, points, classes, label_price: OnceLock::new() })
     }
@@ -67,7 +67,9 @@ impl<'a> Board<'a> {
         candidates.dedup();
         let table = match candidates == targets.members {
             true => Table::new(&targets.points, &targets.points, run)?,
-            false => Table::new(&targets.frame.points(&candidates, run)?, &targets.points, run)?,
+            false => {
+                Table::new(&Points::new(targets.frame, &candidates, run)?, &targets.points, run)?
+            }
         };
         Ok(Self { targets, candidates, table })
     }
@@ -75,7 +77,9 @@ impl<'a> Board<'a> {
     /// Adds the greedy picks until there are `k` or no candidate is left.
     pub fn extend(&self, picks: &mut Vec<usize>, k: usize, run: &Run) -> Result<()> {
         let rows = self.rows(picks);
-        let open: Vec<usize> = (0..self.candidates.len()).filter(|c| !rows.contains(c)).collect();
+        let mut is_open = vec![true; self.candidates.len()];
+        rows.iter().for_each(|&row| is_open[row] = false);
+        let open: Vec<usize> = (0..is_open.len()).filter(|&row| is_open[row]).collect();
         let (_, nearest) = self.table.nearest(rows.iter().copied());
         let added =
             greedy(&self.table, &open, &self.targets.weights, nearest, k - rows.len(), run)?;

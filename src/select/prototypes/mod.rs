@@ -17,10 +17,9 @@ mod search;
 mod shortlist;
 mod swaps;
 
-use std::collections::HashSet;
-
 use self::problem::Problem;
-use super::coverage::fill_with_copies;
+use super::checks::{listed, require_room, require_weights};
+use super::copies::fill_with_copies;
 use crate::data::distances::assign;
 use crate::data::{Matrix, Samples};
 use crate::graph::Search;
@@ -67,11 +66,15 @@ pub fn prototypes(
     run: &Run,
 ) -> Result<Prototypes> {
     options.validate()?;
-    x.require_entries("X")?;
-    check_sizes(x.rows(), k, labels, options)?;
-    let include = included(&options.include, x.rows(), k)?;
-    let options = &PrototypeOptions { include, ..options.clone() };
     let samples = Samples::new(x, "X", run)?.centered();
+    let count = samples.count();
+    let (include, _) = listed(&options.include, count, "include")?;
+    require_room(k, include.len(), count, count)?;
+    require_weights(options.weights.as_deref(), count)?;
+    if let Some(length) = labels.map(<[usize]>::len).filter(|&length| length != count) {
+        return Err(Error::input(format!("labels has {length} entries, but X has {count} rows")));
+    }
+    let options = &PrototypeOptions { include, ..options.clone() };
     let mut picks = options.include.clone();
     let mut approximate = false;
     if picks.len() < k {
@@ -82,46 +85,6 @@ pub fn prototypes(
     let mut found = describe(&samples, picks, options, run)?;
     found.append_copies(k, options.weights.as_deref());
     Ok(Prototypes { approximate, ..found })
-}
-
-fn check_sizes(
-    count: usize,
-    k: usize,
-    labels: Option<&[usize]>,
-    options: &PrototypeOptions,
-) -> Result<()> {
-    if !(1..=count).contains(&k) {
-        return Err(Error::input(format!("k is {k}; it must be from 1 to the {count} rows of X")));
-    }
-    let mismatch = |length: usize| format!("has {length} entries, but X has {count} rows");
-    if let Some(labels) = labels.filter(|labels| labels.len() != count) {
-        return Err(Error::input(format!("labels {}", mismatch(labels.len()))));
-    }
-    if let Some(weights) = &options.weights {
-        if weights.len() != count {
-            return Err(Error::option(format!("option 'weights' {}", mismatch(weights.len()))));
-        }
-        if weights.iter().all(|&weight| weight == 0.0) {
-            return Err(Error::option("option 'weights' is all zero; one must be above 0"));
-        }
-    }
-    Ok(())
-}
-
-/// The included samples, once each, in the caller's order.
-fn included(include: &[usize], count: usize, k: usize) -> Result<Vec<usize>> {
-    if let Some(&index) = include.iter().find(|&&index| index >= count) {
-        let text = format!("option 'include' has the index #, but X has {count} rows");
-        return Err(Error::option(text).at(&[index]));
-    }
-    let mut seen = HashSet::new();
-    let distinct: Vec<usize> = include.iter().copied().filter(|&i| seen.insert(i)).collect();
-    match distinct.len() {
-        length if length > k => {
-            Err(Error::option(format!("option 'include' has {length} samples, but k is {k}")))
-        }
-        _ => Ok(distinct),
-    }
 }
 
 /// Assigns every sample to a pick, and puts the picks in their order.

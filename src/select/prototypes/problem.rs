@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::PrototypeOptions;
 use crate::data::Samples;
 use crate::run::{Result, Run, memory};
-use crate::select::coverage::projection::originals;
+use crate::select::copies::{originals, pooled_weights};
 
 pub struct Problem<'a> {
     pub samples: &'a Samples<'a>,
@@ -37,10 +37,7 @@ impl<'a> Problem<'a> {
         memory::ensure::<[usize; 16]>(&[count], "the search for prototypes")?;
         let classes = labels.map(number_classes);
         let leaders = leaders(&originals(samples, run)?, classes.as_deref(), &options.include);
-        let given = options.weights.as_deref();
-        let largest = given.into_iter().flatten().fold(f64::MIN_POSITIVE, |max, w| w.max(max));
-        let mut weights = vec![0.0; count];
-        (0..count).for_each(|i| weights[leaders[i]] += given.map_or(1.0, |w| w[i] / largest));
+        let weights = pooled_weights(&leaders, options.weights.as_deref());
         let mut fixed = vec![false; count];
         options.include.iter().for_each(|&sample| fixed[sample] = true);
         let members: Vec<usize> = (0..count).filter(|&i| leaders[i] == i || fixed[i]).collect();

@@ -7,13 +7,12 @@
 use super::board::{Board, Targets};
 use super::problem::Problem;
 use super::shortlist::{scan, shortlist};
-use crate::data::distances::assign;
+use crate::data::distances::{Frame, Points, assign};
 use crate::graph::Search;
 use crate::run::{Result, Run};
+use crate::select::coverage::cells::cells;
 use crate::select::coverage::fill_distinct;
-use crate::select::coverage::projection::cells;
 use crate::select::coverage::sample::weighted_sample;
-use crate::select::coverage::table::Frame;
 
 /// Up to this many distinct samples, one board costs no more than the shortlists would.
 const MAX_WHOLE: usize = 4096;
@@ -79,7 +78,7 @@ fn search_whole(
     k: usize,
     run: &Run,
 ) -> Result<()> {
-    let frame = Frame::around(problem.samples, members);
+    let frame = Frame::around(problem.samples, members)?;
     let targets = Targets::new(problem, &frame, with_weights(problem, members), run)?;
     let board = Board::new(&targets, picks, members, run)?;
     board.extend(picks, k, run)?;
@@ -94,7 +93,7 @@ fn search_shortlists(
     k: usize,
     run: &Run,
 ) -> Result<()> {
-    let frame = Frame::around(problem.samples, members);
+    let frame = Frame::around(problem.samples, members)?;
     {
         let targets = sample(problem, &frame, members, picks, FIRST_SAMPLE, run)?;
         let board = Board::new(&targets, picks, &targets.members, run)?;
@@ -129,7 +128,7 @@ fn sample<'a>(
 ) -> Result<Targets<'a>> {
     let mut stakes = vec![0.0; problem.samples.count()];
     if members.len() > size {
-        let sites = frame.points(if picks.is_empty() { &members[..1] } else { picks }, run)?;
+        let sites = Points::new(frame, if picks.is_empty() { &members[..1] } else { picks }, run)?;
         let (slots, distances) = scan(frame, members, &sites, run)?;
         let entries = || members.iter().zip(&slots).zip(&distances);
         let (mut served, mut cost) = (vec![f64::MIN_POSITIVE; sites.count()], 0.0);
@@ -179,7 +178,7 @@ fn search_groups(problem: &Problem, picks: &mut Vec<usize>, k: usize, run: &Run)
 /// Tries every member against all the targets, a share at a time, until none has a swap left.
 fn search_in_turns(problem: &Problem, picks: &mut [usize], run: &Run) -> Result<()> {
     let members = &problem.members;
-    let frame = Frame::around(problem.samples, members);
+    let frame = Frame::around(problem.samples, members)?;
     let targets = Targets::new(problem, &frame, with_weights(problem, members), run)?;
     let turns = members.len().div_ceil((MAX_ENTRIES / members.len()).max(picks.len()));
     let mut settled = 0;

@@ -5,8 +5,8 @@
 //! are all tried, and later ones ever more sparsely, which lets a pick move far.
 
 use super::board::Targets;
+use crate::data::distances::{Frame, Points, Table};
 use crate::run::{Result, Run};
-use crate::select::coverage::table::{Frame, Points, Table};
 
 /// The ranks that are always tried.
 const LEADING: usize = 3;
@@ -56,7 +56,7 @@ pub fn scan(
     run: &Run,
 ) -> Result<(Vec<u32>, Vec<f32>)> {
     let parts = run.map(members.chunks(BLOCK), |block| {
-        Ok(Table::new(sites, &frame.points(block, run)?, run)?.nearest(0..sites.count()))
+        Ok(Table::new(sites, &Points::new(frame, block, run)?, run)?.nearest(0..sites.count()))
     })?;
     let (slots, distances): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
     Ok((slots.concat(), distances.concat()))
@@ -64,7 +64,7 @@ pub fn scan(
 
 /// For each pick, a step towards the geometric median of the targets of its class that it serves.
 fn centers(targets: &Targets, picks: &[usize], run: &Run) -> Result<Points> {
-    let sites = targets.frame.points(picks, run)?;
+    let sites = Points::new(targets.frame, picks, run)?;
     let (slots, distances) = Table::new(&sites, &targets.points, run)?.nearest(0..picks.len());
     let typical = targets.mean(distances.iter().copied()) as f32;
     let mut groups = vec![Vec::new(); picks.len()];

@@ -3,18 +3,20 @@
 //! A target belongs to its nearest pick, and costs its distance plus a charge for the pair. With
 //! each target's two nearest picks at hand, one pass over a candidate's distances prices its swap
 //! with every pick, as in Schubert and Rousseeuw's FastPAM. Each round screens all the candidates
-//! in parallel, then tries the promising ones in turn, best first.
+//! in parallel, then tries the promising ones in turn, best first. Most later swaps are with the
+//! runners-up, so those alone are screened again until they have none left.
 
 use std::cmp::Reverse;
 
-use crate::run::{Result, Run, blocks};
-use crate::select::coverage::greedy::coarse;
-use crate::select::coverage::table::{Table, for_each_below};
+use crate::data::distances::{Table, for_each_below};
+use crate::run::{Result, Run};
 
 /// A swap must save this share of a pick's average cost, so that rounding decides nothing.
 const MIN_SAVING: f64 = 1e-4;
 /// Charges and tied distances together could lead in a circle.
 const MAX_ROUNDS: usize = 100;
+/// One candidate in this many is a runner-up.
+const RUNNERS_UP: usize = 6;
 /// Distances that one task screens.
 const TASK_ENTRIES: usize = 1 << 17;
 
@@ -47,21 +49,38 @@ pub fn descend(
     run: &Run,
 ) -> Result<bool> {
     let mut state = State::new(table, weights, rules, picks);
-    let mut scratch = Vec::new();
+    let all: Vec<usize> = (0..table.candidates()).collect();
     for round in 0..MAX_ROUNDS {
-        let mut is_settled = true;
-        for candidate in state.promising(run)? {
-            if let Some((slot, _)) = state.best_swap(candidate, &mut scratch) {
-                state.swap(slot, candidate);
-                is_settled = false;
-                run.check()?;
-            }
-        }
-        if is_settled {
+        let mut offers = state.screen(&all, run)?;
+        let kept = offers.partition_point(Offer::is_promising) + all.len() / RUNNERS_UP;
+        let hopeful: Vec<usize> = offers.iter().take(kept).map(|offer| offer.candidate).collect();
+        if !state.take(&offers, run)? {
             return Ok(round > 0);
+        }
+        for _ in 0..MAX_ROUNDS {
+            offers = state.screen(&hopeful, run)?;
+            if !state.take(&offers, run)? {
+                break;
+            }
         }
     }
     Ok(true)
+}
+
+/// A candidate's best swap.
+#[derive(Clone, Copy)]
+struct Offer {
+    candidate: usize,
+    /// The slot that it would take, if that is worth it.
+    slot: Option<usize>,
+    /// What that saves. Without a slot it is at most 0, and says how near the candidate came.
+    saving: f64,
+}
+
+impl Offer {
+    fn is_promising(&self) -> bool {
+        self.slot.is_some()
+    }
 }
 
 struct State<'a, R> {
@@ -75,6 +94,7 @@ struct State<'a, R> {
     reach: Vec<f32>,
     /// By slot: what it would cost to drop that pick.
     losses: Vec<f64>,
+    least_loss: f64,
     min_saving: f64,
 }
 
@@ -83,8 +103,17 @@ impl<'a, R: Rules> State<'a, R> {
         let (links, reach) =
             (vec![[NO_LINK; 2]; weights.len()], vec![f32::INFINITY; weights.len()]);
         let losses = vec![0.0; picks.len()];
-        let mut state =
-            Self { table, weights, rules, picks, links, reach, losses, min_saving: 0.0 };
+        let mut state = Self {
+            table,
+            weights,
+            rules,
+            picks,
+            links,
+            reach,
+            losses,
+            least_loss: 0.0,
+            min_saving: 0.0,
+        };
         (0..state.picks.len()).for_each(|slot| state.connect(slot));
         state.total_up();
         state
@@ -108,7 +137,7 @@ impl<'a, R: Rules> State<'a, R> {
     }
 
     fn connect(&mut self, slot: usize) {
-        let mut near = Vec::new();
+        let mut near = Vec::with_capacity(self.reach.len());
         for_each_below(self.table.row(self.picks[slot]), &self.reach, |target, _| {
             near.push(target)
         });
@@ -122,29 +151,40 @@ impl<'a, R: Rules> State<'a, R> {
             self.losses[first.slot] += f64::from(second.cost) - f64::from(first.cost);
             total += f64::from(first.cost);
         }
+        self.least_loss = self.losses.iter().copied().fold(f64::INFINITY, f64::min);
         self.min_saving = MIN_SAVING * total / self.picks.len() as f64;
     }
 
-    /// The candidates that have a swap worth making, by falling saving.
-    fn promising(&self, run: &Run) -> Result<Vec<usize>> {
+    /// The offers of these candidates, best first.
+    fn screen(&self, candidates: &[usize], run: &Run) -> Result<Vec<Offer>> {
         let size = TASK_ENTRIES.div_ceil(self.weights.len());
-        let parts = run.map(blocks(self.table.candidates(), size), |candidates| {
+        let parts = run.map(candidates.chunks(size), |candidates| {
             let mut scratch = Vec::new();
-            let offer = |candidate| {
-                let (_, saving) = self.best_swap(candidate, &mut scratch)?;
-                Some((Reverse(coarse(saving as f32)), candidate))
-            };
-            Ok(candidates.filter_map(offer).collect::<Vec<_>>())
+            Ok(candidates.iter().map(|&one| self.offer(one, &mut scratch)).collect::<Vec<_>>())
         })?;
         let mut offers = parts.concat();
-        offers.sort_unstable();
-        Ok(offers.into_iter().map(|offer| offer.1).collect())
+        // In whole steps, savings that differ only by rounding tie.
+        let steps = |offer: &Offer| (offer.saving / self.min_saving) as i32;
+        offers.sort_by_cached_key(|offer| Reverse(steps(offer)));
+        Ok(offers)
     }
 
-    /// The slot that `candidate` would best take and what that saves, if it is worth it.
-    fn best_swap(&self, candidate: usize, losses: &mut Vec<f64>) -> Option<(usize, f64)> {
+    /// Makes the promising swaps that are still worth it in their turn, and says whether any was.
+    fn take(&mut self, offers: &[Offer], run: &Run) -> Result<bool> {
+        let (mut has_swapped, mut scratch) = (false, Vec::new());
+        for &Offer { candidate, .. } in offers.iter().take_while(|offer| offer.is_promising()) {
+            if let Some(slot) = self.offer(candidate, &mut scratch).slot {
+                self.swap(slot, candidate);
+                has_swapped = true;
+                run.check()?;
+            }
+        }
+        Ok(has_swapped)
+    }
+
+    fn offer(&self, candidate: usize, losses: &mut Vec<f64>) -> Offer {
         losses.clone_from(&self.losses);
-        let mut gain = 0.0;
+        let (mut gain, mut least_loss) = (0.0, self.least_loss);
         for_each_below(
             self.table.row(candidate),
             &self.reach,
@@ -155,19 +195,22 @@ impl<'a, R: Rules> State<'a, R> {
                 // What the target costs while its nearest pick stays; without it, it costs `cost`.
                 let kept = if distance < first.distance { cost } else { f64::from(first.cost) };
                 gain += f64::from(first.cost) - kept;
-                losses[first.slot] +=
-                    (cost - kept) - (f64::from(second.cost) - f64::from(first.cost));
+                let loss = &mut losses[first.slot];
+                *loss += (cost - kept) - (f64::from(second.cost) - f64::from(first.cost));
+                least_loss = if *loss < least_loss { *loss } else { least_loss };
             },
         );
-        let mut best = None;
-        let mut to_beat = self.min_saving;
-        for (slot, loss) in losses.iter().enumerate() {
-            if gain - loss > to_beat && self.rules.allows(self.picks, slot, candidate) {
-                best = Some((slot, gain - loss));
-                to_beat = gain - loss + self.min_saving;
+        let mut best = Offer { candidate, slot: None, saving: (gain - least_loss).min(0.0) };
+        if gain - least_loss > self.min_saving && !self.picks.contains(&candidate) {
+            let mut to_beat = self.min_saving;
+            for (slot, loss) in losses.iter().enumerate() {
+                if gain - loss > to_beat && self.rules.allows(self.picks, slot, candidate) {
+                    (best.slot, best.saving) = (Some(slot), gain - loss);
+                    to_beat = best.saving + self.min_saving;
+                }
             }
         }
-        best.filter(|_| !self.picks.contains(&candidate))
+        best
     }
 
     fn swap(&mut self, slot: usize, candidate: usize) {

@@ -6,7 +6,7 @@ use super::features::Features;
 use crate::data::Samples;
 use crate::graph::{Graph, GraphOptions, weight_graphs};
 use crate::run::{Error, Result, Run};
-use crate::select::coverage::projection::originals;
+use crate::select::copies::originals;
 use crate::select::roles::Roles;
 use crate::select::{Method, SelectOptions};
 
