@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,8 @@ class Rows:
     samples: NDArray[Any]
     weights: NDArray[np.float64]
     labels: NDArray[Any] | None
+    exact: bool = True
+    """Whether each stands for itself alone."""
 
     @staticmethod
     def of_partition(start: int, samples: Any, weights: Any, labels: Any) -> Rows:
@@ -37,13 +39,19 @@ class Rows:
             np.concatenate([part.samples for part in parts]),
             np.concatenate([part.weights for part in parts]),
             np.concatenate(labels) if labels else None,
+            all(part.exact for part in parts),
         )
 
-    def reweighted(self, weights: NDArray[np.float64]) -> Rows:
-        """Only the rows whose new weight is not zero."""
-        kept = np.flatnonzero(weights)
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def only(self, kept: NDArray[Any]) -> Rows:
         labels = None if self.labels is None else self.labels[kept]
-        return Rows(self.indices[kept], self.samples[kept], weights[kept], labels)
+        return Rows(self.indices[kept], self.samples[kept], self.weights[kept], labels, self.exact)
+
+    def with_candidates(self, others: Rows) -> Rows:
+        """These rows, then `others` with no weight."""
+        return Rows.merge([self, replace(others, weights=np.zeros(len(others)))])
 
 
 @dataclass(frozen=True)
@@ -58,41 +66,35 @@ class Verb(ABC):
         """The result of the verb on one machine."""
 
     @abstractmethod
-    def summary_weights(self, rows: Rows, count: int) -> NDArray[np.float64]:
+    def summary_weights(self, rows: Rows, count: int, growth: float) -> NDArray[np.float64]:
         """New weights for `rows`, zero for most. Now, `count` of them are not zero."""
 
-    def for_partitions(self) -> Verb:
-        """The verb as it is used where there is more than one partition."""
-        return self
-
-    def summarize(self, rows: Rows) -> Rows:
-        if not (count := int(np.count_nonzero(rows.weights))):
-            return rows.reweighted(rows.weights)
+    def summarize(self, rows: Rows, growth: float) -> Rows:
+        """Fewer rows that stand for these. `growth` is a factor on how many."""
+        count = int(np.count_nonzero(rows.weights))
         try:
-            return rows.reweighted(self.summary_weights(rows, count))
+            weights = self.summary_weights(rows, count, growth) if count else rows.weights
         except ValueError as error:
             place = f"in the partition that starts at row {rows.indices[0]}"
             raise ValueError(f"{error} ({place})") from None
+        kept = np.flatnonzero(weights)
+        return replace(rows, weights=weights, exact=rows.exact and len(kept) == count).only(kept)
 
-    def finish(self, rows: Rows, total: int) -> tuple[NDArray[np.intp], NDArray[Any], bool]:
-        """The picks' indices and rows, and whether they are approximate for `total` rows."""
+    def finish(self, rows: Rows) -> tuple[NDArray[np.intp], NDArray[Any], bool]:
+        """The picks' indices and rows, and whether they are approximate."""
         found = self.pick(rows, self.k)
-        approximate = found.approximate or len(rows.indices) < total
-        return rows.indices[found.indices], rows.samples[found.indices], approximate
+        picks = rows.only(found.indices)
+        return picks.indices, picks.samples, found.approximate or not rows.exact
 
 
 class Select(Verb):
     def pick(self, rows: Rows, k: int) -> Any:
         return select(rows.samples, k, weights=rows.weights, **self.options)
 
-    def for_partitions(self) -> Verb:
-        """The order of row norms changes with every sample of the rows. That by residual is firm."""
-        return Select(self.k, {"ranking": "residual"} | self.options)
-
-    def summary_weights(self, rows: Rows, count: int) -> NDArray[np.float64]:
+    def summary_weights(self, rows: Rows, count: int, growth: float) -> NDArray[np.float64]:
         """Representatives are extreme, so they stand for themselves, and a sample for the rest."""
         picks = self.pick(rows, min(2 * self.k, count)).indices
-        size = max(4 * self.k, 256)
+        size = round(growth * max(4 * self.k, 256))
         if count <= len(picks) + size:
             return rows.weights
         weights = rows.weights.copy()
@@ -111,11 +113,23 @@ class Prototypes(Verb):
         options = self.options | changes
         return prototypes(rows.samples, k, rows.labels, weights=rows.weights, **options)
 
-    def summary_weights(self, rows: Rows, count: int) -> NDArray[np.float64]:
-        found = self.pick(rows, min(max(4 * self.k, 128), count), neighbor_graph=False)
+    def summary_weights(self, rows: Rows, count: int, growth: float) -> NDArray[np.float64]:
+        size = round(growth * max(4 * self.k, 128))
+        found = self.pick(rows, min(size, count), neighbor_graph=False)
         weights = np.zeros_like(rows.weights)
         weights[found.indices] = found.weights
         return weights
+
+    def offer(self, summary: Rows, rows: Rows) -> Rows:
+        """Those of `rows` that would be picked to stand for `summary`, beside its own.
+
+        A row in the middle of a group that spans partitions may be no medoid of its own partition.
+        """
+        rows = rows.only((rows.weights > 0) & ~np.isin(rows.indices, summary.indices))
+        if not len(rows):
+            return rows
+        found = self.pick(summary.with_candidates(rows), self.k, neighbor_graph=False)
+        return rows.only(found.indices[found.indices >= len(summary)] - len(summary))
 
 
 def nearest(block: Any, start: int, indices: NDArray[np.intp], picks: Any) -> NDArray[np.intp]:

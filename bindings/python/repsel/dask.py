@@ -2,11 +2,13 @@
 
 Each partition is cut down to a summary: some of its rows, weighted to stand for the rest.
 Summaries are merged and cut down again, a few at a time, and the picks come from the last merge.
-Tasks are deterministic, so Dask may run any of them again.
+`prototypes` first asks each partition once more for rows that suit that merge better. Tasks are
+deterministic, so Dask may run any of them again.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, SupportsIndex
@@ -49,7 +51,13 @@ def select(array: Any, k: SupportsIndex, *, weights: Any = None, **options: Any)
     """
     if options.get("kernel") == "precomputed":
         raise ValueError("a precomputed kernel cannot be cut into partitions; use repsel.select")
-    return _pick(Select(count(k, "k"), _for_tasks(options)), array, weights, None)
+    k, options = count(k, "k"), _for_tasks(options)
+    partitions = _Partitions(array, k, weights, None)
+    if len(partitions.sizes) > 1:
+        # The order of row norms changes with each sample of the rows. That by residual is firm.
+        options.setdefault("ranking", "residual")
+    verb = Select(k, options)
+    return partitions.picks(verb, partitions.merged(delayed(verb.summarize)))
 
 
 def prototypes(
@@ -59,7 +67,15 @@ def prototypes(
 
     `labels` and `weights` are Dask or NumPy arrays.
     """
-    return _pick(Prototypes(count(k, "k"), _for_tasks(options)), array, weights, labels)
+    verb = Prototypes(count(k, "k"), _for_tasks(options))
+    partitions = _Partitions(array, verb.k, weights, labels)
+    summary = partitions.merged(delayed(verb.summarize))
+    if len(partitions.sizes) == 1:
+        return partitions.picks(verb, summary)
+    summary = summary.persist()
+    summary.exact.compute()  # Waits, or Dask would keep every partition for the second pass.
+    offers = partitions.merged(lambda rows, _: delayed(verb.offer)(summary, rows))
+    return partitions.picks(verb, delayed(Rows.with_candidates)(summary, offers))
 
 
 def _for_tasks(options: dict[str, Any]) -> dict[str, Any]:
@@ -70,28 +86,39 @@ def _for_tasks(options: dict[str, Any]) -> dict[str, Any]:
     return {"threads": 1, **given, "progress": False}  # Dask gives each task one core.
 
 
-def _pick(verb: Verb, array: Any, weights: Any, labels: Any) -> Picks:
-    array = _with_known_chunks(array, "array", 2)
-    if not 1 <= verb.k <= len(array):
-        raise ValueError(f"k is {verb.k}; it must be from 1 to the {len(array)} rows of the array")
-    sizes = tuple(size for size in array.chunks[0] if size)
-    starts = [0, *accumulate(sizes[:-1])]
-    blocks = array.rechunk((sizes, -1)).to_delayed().ravel()
-    columns = _beside(sizes, weights, "weights"), _beside(sizes, labels, "labels")
-    parts = list(map(delayed(Rows.of_partition), starts, blocks, *columns))
-    verb = verb.for_partitions() if len(parts) > 1 else verb
-    while len(parts) > 1:
-        summaries = list(map(delayed(verb.summarize), parts))
-        firsts = range(0, len(parts), _MERGED_AT_ONCE)
-        parts = [delayed(Rows.merge)(summaries[i : i + _MERGED_AT_ONCE]) for i in firsts]
-    indices, samples, approximate = delayed(verb.finish)(parts[0], len(array)).compute()
+class _Partitions:
+    """An array's partitions, and the graphs of tasks over them."""
 
-    picks = delayed(indices), delayed(samples)
-    assignments = [
-        da.from_delayed(delayed(nearest)(block, start, *picks), (size,), np.intp)
-        for block, start, size in zip(blocks, starts, sizes, strict=True)
-    ]
-    return Picks(indices, samples, da.concatenate(assignments), approximate)
+    def __init__(self, array: Any, k: int, weights: Any, labels: Any) -> None:
+        array = _with_known_chunks(array, "array", 2)
+        if not 1 <= k <= len(array):
+            raise ValueError(f"k is {k}; it must be from 1 to the {len(array)} rows of the array")
+        self.sizes = tuple(size for size in array.chunks[0] if size)
+        self.starts = [0, *accumulate(self.sizes[:-1])]
+        self.blocks = array.rechunk((self.sizes, -1)).to_delayed().ravel()
+        columns = _beside(self.sizes, weights, "weights"), _beside(self.sizes, labels, "labels")
+        self.rows = list(map(delayed(Rows.of_partition), self.starts, self.blocks, *columns))
+
+    def merged(self, cut: Callable[[Any, float], Any]) -> Any:
+        """The last merge. Each partition and each other merge goes through `cut`, with a factor on
+        the size of its summary: one that stands for much of the array keeps more rows."""
+        parts, sizes, total = self.rows, self.sizes, sum(self.sizes)
+        while len(parts) > 1:
+            growths = [max(1.0, _MERGED_AT_ONCE * size / total) for size in sizes]
+            pieces = list(map(cut, parts, growths))
+            groups = [slice(i, i + _MERGED_AT_ONCE) for i in range(0, len(parts), _MERGED_AT_ONCE)]
+            parts = [delayed(Rows.merge)(pieces[group]) for group in groups]
+            sizes = tuple(sum(sizes[group]) for group in groups)
+        return parts[0]
+
+    def picks(self, verb: Verb, rows: Any) -> Picks:
+        indices, samples, approximate = delayed(verb.finish)(rows).compute()
+        picks = delayed(indices), delayed(samples)
+        assignments = [
+            da.from_delayed(delayed(nearest)(block, start, *picks), (size,), np.intp)
+            for block, start, size in zip(self.blocks, self.starts, self.sizes, strict=True)
+        ]
+        return Picks(indices, samples, da.concatenate(assignments), approximate)
 
 
 def _with_known_chunks(data: Any, name: str, dimensions: int) -> Any:

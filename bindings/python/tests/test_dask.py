@@ -13,14 +13,16 @@ import repsel
 X, Y = load_digits(return_X_y=True)
 X, Y = X[np.argsort(Y, kind="stable")], np.sort(Y)
 K = 20
+# Enough rows that every partition is cut down: each digit, also moved a pixel to either side.
+MANY = np.stack([np.roll(X, shift, axis=1) for shift in (-1, 0, 1)], axis=1).reshape(-1, 64)
 
 
 def sum_of_distances(picks):
-    return cdist(X, X[picks]).min(axis=1).sum()
+    return cdist(MANY, MANY[picks]).min(axis=1).sum()
 
 
 def reconstruction_error(picks):
-    centered = (X - X.mean(axis=0)).T
+    centered = (MANY - MANY.mean(axis=0)).T
     return np.linalg.lstsq(centered[:, picks], centered)[1].sum()
 
 
@@ -38,12 +40,12 @@ def cluster():
         yield started
 
 
-@pytest.mark.parametrize("rows", [450, 900])
-@pytest.mark.parametrize("k", [1, 2, 5, 10, 20, 40])
+@pytest.mark.parametrize("rows", [600, 1400])
+@pytest.mark.parametrize("k", [1, 5, 40])
 @each_verb_with_its_error
 def test_picks_of_sorted_classes_are_as_good_as_one_machines(verb, error, k, rows):
-    split = getattr(repsel.dask, verb)(da.from_array(X, chunks=(rows, -1)), k)
-    assert error(split.indices) <= 1.03 * error(getattr(repsel, verb)(X, k).indices)
+    split = getattr(repsel.dask, verb)(da.from_array(MANY, chunks=(rows, -1)), k)
+    assert error(split.indices) <= 1.03 * error(getattr(repsel, verb)(MANY, k).indices)
 
 
 @each_verb_with_its_error
@@ -56,14 +58,14 @@ def test_a_killed_worker_changes_nothing(cluster, tmp_path, verb, error):
             os.kill(os.getpid(), signal.SIGKILL)
         return block
 
-    array = da.from_array(X, chunks=(450, -1))
+    array = da.from_array(MANY, chunks=(600, -1))
     pick = getattr(repsel.dask, verb)
     with Client(cluster):
         found = pick(array.map_blocks(die_once, meta=X[:0]), K)
     assert marker.exists() and found.approximate
     assert np.array_equal(found.indices, pick(array, K).indices)
-    assert np.array_equal(found.samples, X[found.indices])
-    assert error(found.indices) <= 1.03 * error(getattr(repsel, verb)(X, K).indices)
+    assert np.array_equal(found.samples, MANY[found.indices])
+    assert error(found.indices) <= 1.03 * error(getattr(repsel, verb)(MANY, K).indices)
 
 
 @pytest.mark.parametrize("verb", ["prototypes", "select"])
@@ -87,6 +89,15 @@ def test_weights_and_small_arrays(verb):
     assert not whole.approximate
     copies = pick(da.ones((6, 2), chunks=2), 6)
     assert list(copies.assignments.compute()[copies.indices]) == list(range(6))
+
+
+def test_a_medoid_that_is_typical_of_no_partition_is_found():
+    # Each partition is a far group, and also holds one light row near the middle of them all.
+    rows = np.random.default_rng(0).normal(size=(8, 300, 8)) + 30 * np.eye(8)[:, None]
+    weights = np.ones((8, 300))
+    rows[:, 0], weights[:, 0] = rows.mean(axis=(0, 1)) + np.eye(8), 1e-3
+    array = da.from_array(rows.reshape(-1, 8), chunks=(300, -1))
+    assert repsel.dask.prototypes(array, 1, weights=weights.ravel()).indices % 300 == 0
 
 
 def test_every_class_gets_a_pick():
