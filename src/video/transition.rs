@@ -12,8 +12,10 @@ const NEARLY_OUT: f64 = 0.35;
 /// One picture is a dimmed copy of another if, at equal brightness, they are closer than this
 /// share of the distance between unrelated ones.
 const DIMMED_COPY: f64 = 0.3;
-/// The ends of a dissolve are at least this share of that distance apart.
-const DISSOLVE_LENGTH: f64 = 0.4;
+/// A picture stays within this share while it fades, if it also moves.
+const SAME_PICTURE: f64 = 0.6;
+/// The ends of a dissolve are at least this share apart. Motion is straight only over less.
+const DISSOLVE_LENGTH: f64 = 0.15;
 /// How far the middle of a dissolve may lie from the line between its ends, as a share of their
 /// distance. Motion takes a curved path, and so lies farther off.
 const OFF_LINE: f64 = 0.06;
@@ -64,7 +66,9 @@ pub(super) fn is_fading(window: &Window, at: usize) -> bool {
         let ((dark, down), (bright, up)) =
             (ramp(look, dimming, -1.0), ramp(look, brightening, 1.0));
         let is_deep = down + up >= 3 && dark.brightness < NEARLY_OUT * bright.brightness;
-        look.brightness < FADED * bright.brightness && (is_deep || Gauge::Pictures.is_black(dark))
+        // A dissolve into a dark shot dims as steadily, but ends in another picture.
+        let is_dip = is_deep && unlikeness(look, bright) < SAME_PICTURE;
+        look.brightness < FADED * bright.brightness && (is_dip || Gauge::Pictures.is_black(dark))
     })
 }
 
@@ -108,7 +112,12 @@ pub(super) fn is_flash(window: &Window, at: usize) -> bool {
 
 /// Whether two pictures, neither of them black, differ in little but brightness.
 fn is_dimmed_copy(a: &Look, b: &Look) -> bool {
+    unlikeness(a, b) < DIMMED_COPY
+}
+
+/// Their distance at equal brightness, as a share of that between unrelated pictures.
+fn unlikeness(a: &Look, b: &Look) -> f64 {
     let distance = 2.0 - 2.0 * dot(&a.features, &b.features) / (a.brightness * b.brightness);
     let contrast = |look: &Look| look.contrast / look.brightness.powi(2) + LEAST_CONTRAST;
-    distance < DIMMED_COPY * (contrast(a) + contrast(b))
+    distance / (contrast(a) + contrast(b))
 }

@@ -66,6 +66,29 @@ fn a_dissolve_parts_two_shots_and_has_no_keyframe() {
 }
 
 #[test]
+fn a_dissolve_parts_shots_that_are_much_alike() {
+    let (mut clip, other) = (Clip::default(), picture(1, 0.0));
+    let mut alike = picture(0, 0.0);
+    clip.hold(&alike, 30, Some(0));
+    let part = alike.len() / 4;
+    alike[..part].copy_from_slice(&other[..part]);
+    clip.blend_to(&alike, 12, Some(1));
+    clip.hold(&alike, 30, Some(1));
+    assert_eq!(clip.shots_of(&clip.keyframes(None)), once_each(0..2));
+}
+
+#[test]
+fn a_short_dark_shot_between_dissolves_is_no_fade() {
+    let dark: Vec<u8> = picture(1, 0.0).iter().map(|value| value / 4).collect();
+    let mut clip = Clip::of_shots(0, &[30]);
+    clip.blend_to(&dark, 12, Some(1));
+    clip.hold(&dark, 5, Some(1));
+    clip.blend_to(&picture(2, 0.0), 12, Some(2));
+    clip.pan(2, 30, 0.002);
+    assert_eq!(clip.shots_of(&clip.keyframes(None)), once_each(0..3));
+}
+
+#[test]
 fn a_flash_is_no_shot() {
     let mut clip = Clip::of_shots(0, &[60]);
     clip.pictures[20].fill(255);
