@@ -118,6 +118,7 @@ impl EdgeList {
 
     fn finish(mut self) -> Result<Vec<Edge>> {
         if !self.sorted {
+            memory::ensure::<Edge>(&[self.edges.len()], "sorting the graph's edges")?;
             self.edges.sort_by_key(Edge::ends);
             for copies in self.edges.chunk_by(|a, b| a.ends() == b.ends()) {
                 copies[1..].iter().try_for_each(|copy| require_weight(&copies[0], copy.weight))?;

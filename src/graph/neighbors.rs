@@ -37,7 +37,7 @@ pub fn nearest(samples: &Samples, k: usize, method: Search, run: &Run) -> Result
     let request = Request { counts: [k, 0], mutual_only: false, median: false, method };
     let found = search(samples, &request, run)?;
     let [nearest, _] = &found.choices;
-    let pairs: Vec<[u32; 2]> = nearest.pairs().collect();
+    let pairs = nearest.pairs(run)?;
     let mut entries: Vec<Neighbor> = (pairs.iter().zip(measure_pairs(samples, &pairs, run)?))
         .map(|(pair, squared_distance)| Neighbor { index: pair[1] as usize, squared_distance })
         .collect();

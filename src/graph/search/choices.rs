@@ -1,10 +1,12 @@
 //! The neighbours that a search chose, without their distances.
 
 use crate::data::distances::Side;
-use crate::run::{Result, memory};
+use crate::run::{Result, Run, blocks, memory};
 
 /// Fills the list of a sample that can be in no mutual pair.
 const NONE: u32 = u32::MAX;
+/// Entries that one task looks up.
+const TASK_ENTRIES: usize = 1 << 15;
 
 /// A list for each sample, in rising order of index.
 pub(in crate::graph) struct Choices {
@@ -43,14 +45,29 @@ impl Choices {
     }
 
     /// Each sample with each of its neighbours, in order.
-    pub(in crate::graph) fn pairs(&self) -> impl Iterator<Item = [u32; 2]> {
-        let lists = self.indices.chunks(self.each.max(1)).zip(0..);
-        let pairs = lists.flat_map(|(list, sample)| list.iter().map(move |&other| [sample, other]));
-        pairs.filter(|pair| pair[1] != NONE)
+    pub(in crate::graph) fn pairs(&self, run: &Run) -> Result<Vec<[u32; 2]>> {
+        self.pairs_where(|_| true, run)
     }
 
     /// The pairs that chose each other, once each.
-    pub(in crate::graph) fn mutual_pairs(&self) -> Vec<[u32; 2]> {
-        self.pairs().filter(|&[i, j]| i < j && self.of(j).binary_search(&i).is_ok()).collect()
+    pub(in crate::graph) fn mutual_pairs(&self, run: &Run) -> Result<Vec<[u32; 2]>> {
+        self.pairs_where(|[i, j]| i < j && self.of(j).binary_search(&i).is_ok(), run)
+    }
+
+    fn pairs_where(
+        &self,
+        is_wanted: impl Fn([u32; 2]) -> bool + Sync,
+        run: &Run,
+    ) -> Result<Vec<[u32; 2]>> {
+        let each = self.each.max(1);
+        let parts = run.map(blocks(self.indices.len() / each, TASK_ENTRIES / each), |samples| {
+            let mut pairs = Vec::new();
+            for sample in samples.start as u32..samples.end as u32 {
+                let own = self.of(sample).iter().map(|&other| [sample, other]);
+                pairs.extend(own.filter(|&pair| pair[1] != NONE && is_wanted(pair)));
+            }
+            Ok(pairs)
+        })?;
+        Ok(parts.concat())
     }
 }

@@ -27,6 +27,9 @@ impl Confirm<'_> {
         let (mut doubtful, mut crowded, mut candidates) = (Vec::new(), Vec::new(), Vec::new());
         let (samples, mut work) = (self.samples, 0);
         for owner in 0..samples.count() as u32 {
+            if owner % 1024 == 1023 {
+                run.check()?;
+            }
             let list = lists.of(owner);
             candidates.clear();
             candidates.extend(list.iter().map(|entry| entry.1));
