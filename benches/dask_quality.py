@@ -33,7 +33,7 @@ def cases(data: Datasets) -> Iterator[tuple[str, Array, int, list[int]]]:
     yield "COIL-20, by class", by_class(objects["X"], objects["y"]), 3, [1, 3, 10, 30]
     yield "MUSK2, by molecule", data.archive("bags/musk2")["X"], 9, [1, 3, 10, 30]
     birds = data.archive("bags/birds_winter_wren")["X"]
-    yield "Bird song, by recording", birds, 20, [1, 2, 8, 25]
+    yield "Bird song, standardised, by recording", birds / birds.std(axis=0), 20, [1, 2, 8, 25]
     images, labels = (array[-12_000:] for array in data.fashion())
     yield "Fashion-MNIST, by class", by_class(images, labels), 12, [3, 30]
     yield "Gaussian clusters", clusters(50_000, 32), 4, [5, 20]
