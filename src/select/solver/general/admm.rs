@@ -5,11 +5,9 @@
 //! flows are part of the certificate even where its rows are zero.
 
 use super::Explicit;
-use super::anderson::Anderson;
-use super::check::Check;
+use super::check::{Check, Dual};
 use super::outside;
-use super::splitting::Splitting;
-use super::stiffness::Stiffness;
+use super::round::Rounds;
 use super::strands::Strands;
 use crate::data::dense::{self, slice};
 use crate::run::{Report, Result, Run};
@@ -22,9 +20,6 @@ const MIN_GROWTH: usize = 16;
 /// A round aims at this share of the last gap: a small one once no row is left waiting.
 const GROWING: f64 = 0.3;
 const COMPLETE: f64 = 0.002;
-/// The most steps in the first round. Each round that uses them all gets a quarter more.
-const FIRST_LENGTH: usize = 20;
-const FIRST_CHECK: usize = 5;
 
 pub(in crate::select::solver) fn solve(
     explicit: &Explicit,
@@ -35,65 +30,22 @@ pub(in crate::select::solver) fn solve(
 ) -> Result<Solution> {
     let components = Groups::new(&explicit.problem.dissimilarity);
     let (mut strands, mut check) = begin(explicit, &mut start, tol, run)?;
-    let (mut iterations, mut length) = (start.report.iterations, FIRST_LENGTH);
-    let mut stiffness = Stiffness::new();
+    let mut rounds = Rounds::new(max_iter - start.report.iterations);
     loop {
+        let Dual { residual, pulls: inside, .. } = &check.dual;
         let mut pulls =
-            outside::pulls(explicit, &strands.samples, check.residual.as_ref(), &components, run)?;
-        strands.samples.iter().zip(&check.pulls).for_each(|(&sample, &pull)| pulls[sample] = pull);
-        let report = Report::from_bounds(check.objective, check.bound(&pulls), iterations, tol);
-        if report.converged || iterations >= max_iter {
+            outside::pulls(explicit, &strands.samples, residual.as_ref(), &components, run)?;
+        strands.samples.iter().zip(inside).for_each(|(&sample, &pull)| pulls[sample] = pull);
+        let (bound, steps) = (check.dual.bound(&pulls), max_iter - rounds.steps_left);
+        let report = Report::from_bounds(check.objective, bound, steps, tol);
+        if report.converged || steps == max_iter {
             return Ok(explicit.solution(&strands.samples, strands.rows(), report));
         }
         run.progress("unfusing", report.gap.ln() / tol.ln())?;
         let (samples, complete) = next_samples(explicit, &strands, &pulls, &components);
-        let mut next = Strands::at_zero(explicit, samples, check.residual.as_ref(), run)?;
-        next.resume(&strands);
-        let by_strand = stiffness.of(explicit, &next);
-        let mut splitting = Splitting::new(explicit, next, &by_strand, run)?;
+        strands = strands.renewed(explicit, samples, residual.as_ref(), run)?;
         let goal = (if complete { COMPLETE } else { GROWING } * report.gap).max(0.9 * tol);
-        let (steps, from);
-        (steps, check, from) =
-            iterate(explicit, &mut splitting, goal, length.min(max_iter - iterations), run)?;
-        if let Some(from) = from.filter(|_| steps == length) {
-            length += length / 4;
-            stiffness.adapt(&by_strand, &from, &splitting.strands);
-        }
-        (strands, iterations) = (splitting.strands, iterations + steps);
-    }
-}
-
-/// Steps until the gap within the working set is `goal`, or `most` times. Also returns the strands
-/// from halfway through.
-fn iterate(
-    explicit: &Explicit,
-    splitting: &mut Splitting,
-    goal: f64,
-    most: usize,
-    run: &Run,
-) -> Result<(usize, Check, Option<Strands>)> {
-    let mut state = splitting.state();
-    let mut moves = vec![0.0; state.len()];
-    let mut anderson = Anderson::new(state.len());
-    let mut halfway = None;
-    // A check costs several steps. The gap falls as the moves squared, so they tell when one is due.
-    let (mut step, mut due) = (0, f64::INFINITY);
-    loop {
-        splitting.step(&state, &mut moves, run)?;
-        step += 1;
-        let size = anderson.advance(&mut state, &moves, run)?;
-        if step == most / 2 {
-            halfway = Some(splitting.strands.clone());
-        }
-        if (step >= FIRST_CHECK && size <= due) || step == most {
-            // The least-squares half is the closer to dual feasibility.
-            let check =
-                Check::new(explicit, &splitting.strands, splitting.fit.rows.as_ref(), goal, run)?;
-            if check.gap() <= goal || step == most {
-                return Ok((step, check, halfway));
-            }
-            due = size * (goal / check.gap()).sqrt().min(0.7);
-        }
+        (strands, check) = rounds.run(explicit, strands, check, goal, run)?;
     }
 }
 
@@ -112,7 +64,7 @@ fn begin(
     let residual = explicit.residual(atoms.as_ref(), rows.as_ref(), run)?;
     let mut strands = Strands::at_zero(explicit, start.support.clone(), residual.as_ref(), run)?;
     strands.values.subcols_mut(0, rows.ncols()).copy_from(&rows);
-    let check = Check::new(explicit, &strands, rows.as_ref(), tol, run)?;
+    let check = Check::new(explicit, &strands, residual.clone(), residual, tol, run)?;
     Ok((strands, check))
 }
 

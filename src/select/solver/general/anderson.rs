@@ -1,135 +1,74 @@
-//! Anderson acceleration of a fixed-point iteration x ← x + f(x) whose moves never grow.
+//! Anderson acceleration of a fixed-point iteration x ← x + f(x) whose moves f never grow.
 //!
 //! The next point mixes the last few so that its predicted move is least. A mix whose move turns
-//! out much longer than the one before is undone.
-
-use std::ops::Range;
+//! out much longer than the one before is undone. This is the bookkeeping: the caller holds each
+//! step's changes in f and in x + f, in the slot that it is told.
 
 use faer::Mat;
 
 use crate::data::dense;
-use crate::data::simd::{add_scaled, dot, vectorized};
-use crate::run::{Result, Run, blocks};
+use crate::data::simd::dot;
+use crate::run::{Result, Run};
 
 /// Changes remembered.
-const DEPTH: usize = 5;
-/// Entries that one task takes.
-const CHUNK: usize = 1 << 13;
+pub(super) const DEPTH: usize = 5;
 /// Keeps the mix modest when the remembered changes are nearly parallel.
 const DAMPING: f64 = 1e-6;
+/// A larger mix would leave its rounding errors behind, even once undone.
+const MAX_MIX: f64 = 1e3;
 /// How much longer than the shortest move so far a mixed point's move may be.
 const MAX_GROWTH: f64 = 1.7;
 
+/// Inner products after a step.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Products {
+    /// Of each slot's change in f: with the latest one, and with f.
+    pub with_latest: [f64; DEPTH],
+    pub with_move: [f64; DEPTH],
+    /// Of f with itself.
+    pub square: f64,
+}
+
 pub(super) struct Anderson {
-    parts: Vec<History>,
-    /// Inner products of the remembered changes in f.
+    /// The next step is f less this much of each slot's change in x + f.
+    pub mix: Vec<f64>,
+    /// Inner products of the changes in f.
     gram: Mat<f64>,
     /// Points seen since the last restart.
     seen: usize,
     shortest: f64,
 }
 
-/// The past of one chunk of the vector. Changes need few digits, so they are held as f32.
-struct History {
-    last_move: Vec<f32>,
-    /// The last x + f(x).
-    last_image: Vec<f64>,
-    move_changes: [Vec<f32>; DEPTH],
-    image_changes: [Vec<f32>; DEPTH],
-}
-
 impl Anderson {
-    pub fn new(length: usize) -> Self {
-        let history = |range: Range<usize>| History {
-            last_move: vec![0.0; range.len()],
-            last_image: vec![0.0; range.len()],
-            move_changes: Default::default(),
-            image_changes: Default::default(),
-        };
-        let parts = blocks(length, CHUNK).map(history).collect();
-        Self { parts, gram: Mat::zeros(DEPTH, DEPTH), seen: 0, shortest: f64::INFINITY }
+    pub fn new() -> Self {
+        Self { mix: Vec::new(), gram: Mat::zeros(DEPTH, DEPTH), seen: 0, shortest: f64::INFINITY }
     }
 
-    /// Moves `point` on, given f(point). Returns the length of that.
-    pub fn advance(&mut self, point: &mut [f64], moves: &[f64], run: &Run) -> Result<f64> {
-        let length = dot(moves, moves).sqrt();
-        if self.seen > 1 && (length.is_nan() || length > MAX_GROWTH * self.shortest) {
-            point
-                .chunks_mut(CHUNK)
-                .zip(&self.parts)
-                .for_each(|(x, part)| x.copy_from_slice(&part.last_image));
-            self.seen = 0;
-            return Ok(length);
+    /// Where the next step's changes go, and how many slots then count.
+    pub fn slots(&self) -> (usize, usize) {
+        (self.seen.saturating_sub(1) % DEPTH, self.seen.min(DEPTH))
+    }
+
+    /// Chooses the next mix.
+    pub fn record(&mut self, products: &Products, run: &Run) -> Result<()> {
+        let ((slot, held), length) = (self.slots(), products.square.sqrt());
+        if self.seen > 1 && length > MAX_GROWTH * self.shortest {
+            // This leads to the x + f of the point before.
+            (self.mix, self.seen) = ((0..=slot).map(|old| f64::from(old == slot)).collect(), 0);
+            return Ok(());
         }
-        let (held, slot) = (self.seen.min(DEPTH), self.seen.saturating_sub(1) % DEPTH);
         (self.seen, self.shortest) = (self.seen + 1, self.shortest.min(length));
-        let chunks = self.parts.iter_mut().zip(point.chunks(CHUNK).zip(moves.chunks(CHUNK)));
-        let products =
-            run.map(chunks, |(part, (point, moves))| Ok(part.record(point, moves, slot, held)))?;
-        let total =
-            |old: usize, which: usize| products.iter().map(|part| part[old][which]).sum::<f64>();
-        for old in 0..held {
-            (self.gram[(old, slot)], self.gram[(slot, old)]) = (total(old, 0), total(old, 0));
+        for (old, &product) in products.with_latest[..held].iter().enumerate() {
+            (self.gram[(old, slot)], self.gram[(slot, old)]) = (product, product);
         }
-        let mix = self.mix(&(0..held).map(|old| total(old, 1)).collect::<Vec<_>>(), run)?;
-        run.for_each(self.parts.iter().zip(point.chunks_mut(CHUNK)), |(part, point)| {
-            part.extrapolate(point, &mix);
-            Ok(())
-        })?;
-        Ok(length)
-    }
-
-    /// The combination of changes nearest to f, given its inner product with each.
-    fn mix(&self, products: &[f64], run: &Run) -> Result<Vec<f64>> {
-        let mut system = self.gram.get(..products.len(), ..products.len()).to_owned();
-        (0..products.len()).for_each(|i| system[(i, i)] *= 1.0 + DAMPING);
+        let mut system = self.gram.get(..held, ..held).to_owned();
+        (0..held).for_each(|i| system[(i, i)] *= 1.0 + DAMPING);
         let inverse = dense::invert_positive(system, run)?;
-        Ok(inverse
-            .iter()
-            .flat_map(Mat::col_iter)
-            .map(|row| dot(dense::slice(row), products))
-            .collect())
-    }
-}
-
-impl History {
-    /// Notes a point. Returns each held change's inner products with the new one and with f.
-    fn record(&mut self, point: &[f64], moves: &[f64], slot: usize, held: usize) -> Vec<[f64; 2]> {
-        let length = moves.len();
-        let [move_change, image_change] =
-            [&mut self.move_changes[slot], &mut self.image_changes[slot]].map(|change| {
-                change.resize(length, 0.0);
-                &mut change[..length]
-            });
-        let (last_move, last_image, point) =
-            (&mut self.last_move[..length], &mut self.last_image[..length], &point[..length]);
-        vectorized(
-            #[inline(always)]
-            || {
-                for i in 0..length {
-                    let (moved, image) = (moves[i] as f32, point[i] + moves[i]);
-                    (move_change[i], image_change[i]) =
-                        (moved - last_move[i], (image - last_image[i]) as f32);
-                    (last_move[i], last_image[i]) = (moved, image);
-                }
-            },
-        );
-        let products = |old: &Vec<f32>| {
-            [&self.move_changes[slot], &self.last_move].map(|new| dot(old, new).into())
-        };
-        self.move_changes[..held].iter().map(products).collect()
-    }
-
-    fn extrapolate(&self, point: &mut [f64], mix: &[f64]) {
-        let mut shift = vec![0.0f32; point.len()];
-        self.image_changes
-            .iter()
-            .zip(mix)
-            .for_each(|(change, &share)| add_scaled(&mut shift, share as f32, change));
-        let entries = point.iter_mut().zip(self.last_image.iter().zip(&shift));
-        vectorized(
-            #[inline(always)]
-            || entries.for_each(|(point, (image, &shift))| *point = image - f64::from(shift)),
-        );
+        let rows = inverse.iter().flat_map(Mat::col_iter).map(dense::slice);
+        self.mix = rows.map(|row| dot(row, &products.with_move[..held])).collect();
+        if !self.mix.iter().all(|share| share.abs() <= MAX_MIX) {
+            self.mix.clear();
+        }
+        Ok(())
     }
 }

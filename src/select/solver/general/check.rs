@@ -15,58 +15,74 @@ use crate::select::solver::quadratic;
 
 const MAX_MENDS: usize = 3;
 
+/// Mending leaves at least this multiple of the gap squared.
+const MENDED: f64 = 0.05;
+
 pub(super) struct Check {
     pub objective: f64,
-    /// The R of the dual point.
+    /// What the strands' rows leave of X.
+    pub own_residual: Mat<f64>,
+    pub dual: Dual,
+}
+
+pub(super) struct Dual {
     pub residual: Mat<f64>,
-    dual: DualPoint,
+    point: DualPoint,
     /// By row of the working set.
     pub pulls: Vec<f64>,
 }
 
 impl Check {
-    /// Checks the strands' rows against the dual point that the rows `guide` give, mended if that
-    /// could bring the gap to `goal`.
+    /// Checks the strands' rows, which leave `own_residual`, against the dual point that the residual
+    /// `guide` gives, mended if that could bring the gap to `goal`.
     pub fn new(
         explicit: &Explicit,
         strands: &Strands,
-        guide: MatRef<f64>,
+        own_residual: Mat<f64>,
+        guide: Mat<f64>,
         goal: f64,
         run: &Run,
     ) -> Result<Self> {
         let atoms = dense::columns(explicit.vectors.as_ref(), &strands.samples);
         let (atoms, outflows) = (atoms.as_ref(), strands.outflows());
-        let own = explicit.residual(atoms, strands.rows(), run)?;
-        let objective = explicit.objective(own.as_ref(), strands.rows(), &strands.graph);
+        let objective = explicit.objective(own_residual.as_ref(), strands.rows(), &strands.graph);
         let at = |residual: Mat<f64>| {
             let forces = explicit.forces(atoms, residual.as_ref(), outflows.as_ref(), run)?;
-            let (dual, pulls) =
+            let (point, pulls) =
                 (explicit.dual_point(residual.as_ref()), explicit.pulls_of(forces.as_ref()));
-            Ok((Self { objective, residual, dual, pulls }, forces))
+            Ok((Dual { residual, point, pulls }, forces))
         };
-        let (mut best, mut forces) = at(explicit.residual(atoms, guide, run)?)?;
+        let (mut dual, mut forces) = at(guide)?;
         for _ in 0..MAX_MENDS {
-            if best.gap() <= goal || best.dual.value(1.0) < (1.0 - goal) * objective {
+            let gap = dual.gap(objective);
+            let least = (1.0 - dual.point.value(1.0) / objective).max(MENDED * gap * gap);
+            if gap <= goal || least > goal {
                 break;
             }
             let (mended, its_forces) =
-                at(best.mended_residual(explicit, strands, atoms, forces, goal, run)?)?;
-            if mended.gap().is_nan() || mended.gap() >= best.gap() {
+                at(dual.mended_residual(explicit, strands, atoms, forces, goal, run)?)?;
+            if mended.gap(objective).is_nan() || mended.gap(objective) >= gap {
                 break;
             }
-            (best, forces) = (mended, its_forces);
+            (dual, forces) = (mended, its_forces);
         }
-        Ok(best)
-    }
-
-    /// The lower bound, given the pulls of all rows.
-    pub fn bound(&self, pulls: &[f64]) -> f64 {
-        self.dual.value(pulls.iter().copied().fold(0.0, f64::max))
+        Ok(Self { objective, own_residual, dual })
     }
 
     /// The gap within the working set.
     pub fn gap(&self) -> f64 {
-        1.0 - self.bound(&self.pulls) / self.objective
+        self.dual.gap(self.objective)
+    }
+}
+
+impl Dual {
+    /// The lower bound, given the pulls of all rows.
+    pub fn bound(&self, pulls: &[f64]) -> f64 {
+        self.point.value(pulls.iter().copied().fold(0.0, f64::max))
+    }
+
+    fn gap(&self, objective: f64) -> f64 {
+        1.0 - self.bound(&self.pulls) / objective
     }
 
     /// R − Σ cᵢ aᵢ uᵢᵀ, with uᵢ the direction of row i's force, and c such that to first order each

@@ -7,6 +7,7 @@ mod explicit;
 pub(super) mod fista;
 mod least_squares;
 mod outside;
+mod round;
 mod splitting;
 mod stiffness;
 mod strands;

@@ -1,7 +1,7 @@
 //! ADMM's unknowns: some rows of V and, for each diversity edge among them, the difference of its
 //! two rows. Each is a *strand* of n numbers, with a multiplier of the same length.
 
-use faer::{Mat, MatRef};
+use faer::{Accum, Mat, MatRef};
 
 use super::Explicit;
 use crate::data::dense;
@@ -26,6 +26,25 @@ pub(super) struct Strands {
 }
 
 impl Strands {
+    /// Zero rows with zero multipliers.
+    fn blank(explicit: &Explicit, samples: Vec<usize>) -> Result<Self> {
+        let graph = renumber(&explicit.problem.dissimilarity, samples.len(), |i| {
+            samples.binary_search(&i).ok()
+        })?;
+        let (count, size) = (explicit.count(), samples.len() + graph.edges().len());
+        // The iteration and its checks hold about this many arrays of strands.
+        memory::ensure::<f64>(
+            &[16 * count + 4 * samples.len(), size],
+            "a solve with unfused edges",
+        )?;
+        Ok(Self {
+            samples,
+            graph,
+            values: Mat::zeros(count, size),
+            multipliers: Mat::zeros(count, size),
+        })
+    }
+
     /// Zero rows, whose multipliers are their pulls on `residual` after flows that even them out.
     pub fn at_zero(
         explicit: &Explicit,
@@ -33,24 +52,34 @@ impl Strands {
         residual: MatRef<f64>,
         run: &Run,
     ) -> Result<Self> {
-        let graph = renumber(&explicit.problem.dissimilarity, samples.len(), |i| {
-            samples.binary_search(&i).ok()
-        })?;
-        let (count, size) = (explicit.count(), samples.len() + graph.edges().len());
-        // The iteration holds about this many arrays of strands.
-        memory::ensure::<f64>(
-            &[20 * count + 4 * samples.len(), size],
-            "a solve with unfused edges",
-        )?;
-        let atoms = dense::columns(explicit.vectors.as_ref(), &samples);
-        let mut multipliers = dense::product(residual.transpose(), atoms.as_ref(), run)?;
-        multipliers.resize_with(count, size, |_, _| 0.0);
-        let mut strands = Self { samples, graph, values: Mat::zeros(count, size), multipliers };
+        let mut strands = Self::blank(explicit, samples)?;
+        let atoms = dense::columns(explicit.vectors.as_ref(), &strands.samples);
+        let of_rows = strands.multipliers.subcols_mut(0, atoms.ncols());
+        dense::multiply(of_rows, Accum::Replace, residual.transpose(), atoms.as_ref(), 1.0, run)?;
         strands.level(explicit.penalties.diversity, run)?;
         let outflows = strands.outflows();
         let mut linked_rows = strands.multipliers.subcols_mut(0, outflows.ncols());
         linked_rows -= outflows;
         Ok(strands)
+    }
+
+    /// The strands of another working set. Those that are new start [`Strands::at_zero`].
+    pub fn renewed(
+        self,
+        explicit: &Explicit,
+        samples: Vec<usize>,
+        residual: MatRef<f64>,
+        run: &Run,
+    ) -> Result<Self> {
+        if samples == self.samples {
+            return Ok(self);
+        }
+        let new = samples.iter().copied().filter(|i| self.samples.binary_search(i).is_err());
+        let new = Self::at_zero(explicit, new.collect(), residual, run)?;
+        let mut all = Self::blank(explicit, samples)?;
+        all.take_over(&self);
+        all.take_over(&new);
+        Ok(all)
     }
 
     /// Sets the least flows that would make each component's rows pull alike, cut to capacity.
@@ -77,7 +106,7 @@ impl Strands {
     }
 
     /// For each strand, its position in another working set, if it is there.
-    pub fn positions_in(&self, other: &Self) -> Vec<Option<usize>> {
+    fn positions_in(&self, other: &Self) -> Vec<Option<usize>> {
         let row = |row: u32| other.samples.binary_search(&self.samples[row as usize]).ok();
         let edge = |edge: &Edge| {
             let ends = (row(edge.from)? as u32, row(edge.to)? as u32);
@@ -88,14 +117,19 @@ impl Strands {
         (0..self.samples.len() as u32).map(row).chain(self.graph.edges().iter().map(edge)).collect()
     }
 
-    /// Takes over the strands that an earlier working set shares with this one.
-    pub fn resume(&mut self, old: &Self) {
+    /// Copies the strands that another working set shares with this one.
+    fn take_over(&mut self, old: &Self) {
         for (strand, source) in self.positions_in(old).into_iter().enumerate() {
             if let Some(source) = source {
                 self.values.col_mut(strand).copy_from(old.values.col(source));
                 self.multipliers.col_mut(strand).copy_from(old.multipliers.col(source));
             }
         }
+    }
+
+    /// The edge that a strand stands for, unless it is a row.
+    pub fn edge(&self, strand: usize) -> Option<Edge> {
+        strand.checked_sub(self.samples.len()).map(|edge| self.graph.edges()[edge])
     }
 
     pub fn rows(&self) -> MatRef<'_, f64> {
