@@ -151,20 +151,39 @@ fn neither_solver_gets_below_the_bound_of_the_other() {
     });
 }
 
-/// Enough samples that rows outside the working set are bounded instead of measured.
+/// At the default λ2 a few columns break and the rows hold. At a weak one the rows break too, and
+/// there are enough samples that those outside the working set are bounded instead of measured.
 #[test]
 fn many_heavy_tailed_samples_with_broken_edges_match_fista() {
-    for seed in 0..2 {
+    for (seed, lambda2) in [(0, None), (1, None), (0, Some(1.0)), (1, Some(1.0))] {
         let mut rng = Rng::with_seed(seed);
         let data = Data::from_fn(320, 3, |_, _| normal(&mut rng).powi(3));
         let weights = (seed == 1).then(|| (0..320).map(|_| 0.1 + rng.f64()).collect());
-        let options =
-            SelectOptions { alpha: Some(20.0), n_similar: Some(3), weights, ..Default::default() };
+        let (alpha, n_similar) = (Some(20.0), Some(3));
+        let options = SelectOptions { alpha, lambda2, n_similar, weights, ..Default::default() };
         let fast = data.select(None, &SelectOptions { tol: 1e-7, ..options.clone() }).report;
         let paper = data
             .select(None, &SelectOptions { solver: Solver::Fista, tol: 1e-3, ..options })
             .report;
+        assert!(fast.converged, "seed {seed}");
         assert!(fast.objective <= paper.objective * (1.0 + 1e-7), "seed {seed}");
         assert!(fast.objective >= paper.objective * (1.0 - paper.gap - 1e-9), "seed {seed}");
     }
+}
+
+/// A false certificate would be undercut by a solve to a far smaller gap.
+#[test]
+fn the_bound_holds_where_only_a_few_edges_break() {
+    for_each_seed(60, |seed| {
+        let mut rng = Rng::with_seed(seed);
+        let data = Data::from_fn(rng.usize(40..120), rng.usize(4..30), |_, _| normal(&mut rng));
+        let weights = rng.bool().then(|| (0..data.count()).map(|_| 0.2 + rng.f64()).collect());
+        let alpha = Some(magnitude(&mut rng, 0.8, 1.5));
+        let options = SelectOptions { alpha, weights, ..Default::default() };
+        let [rough, fine] = [3e-3, 1e-8]
+            .map(|tol| data.select(None, &SelectOptions { tol, ..options.clone() }).report);
+        assert!(rough.converged && fine.converged, "seed {seed}: {fine:?}");
+        assert!(rough.objective * (1.0 - rough.gap - 1e-12) <= fine.objective, "seed {seed}");
+        assert!(fine.objective * (1.0 - fine.gap - 1e-12) <= rough.objective, "seed {seed}");
+    });
 }

@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
+use faer::Mat;
+
+use super::fusion::Fusion;
 use crate::graph::Graph;
+use crate::run::Result;
 
 /// Each node has a place. A group's places are consecutive, with every parent before its children.
 #[derive(Clone, Debug)]
@@ -74,6 +78,31 @@ impl Groups {
     /// The groups that have an edge.
     pub fn linked(&self) -> impl Iterator<Item = usize> {
         (0..self.count()).filter(|&group| self.members(group).len() > 1)
+    }
+
+    /// One group's mean and tree flows, given its members' vectors. Masses are by node.
+    pub fn fusion(&self, group: usize, vectors: Mat<f64>, masses: Option<&[f64]>) -> Fusion {
+        Fusion::new(vectors, self, group..group + 1, masses)
+    }
+
+    /// The part of `graph` in each of some groups, with its nodes in the order of the members.
+    pub fn subgraphs(&self, graph: &Graph, groups: &[usize]) -> Result<Vec<Graph>> {
+        let mut places = vec![None; self.nodes.len()];
+        for (position, &group) in groups.iter().enumerate() {
+            let members = self.members(group).iter().enumerate();
+            members.for_each(|(place, &node)| places[node] = Some((position, place)));
+        }
+        let mut edges = vec![Vec::new(); groups.len()];
+        for edge in graph.edges() {
+            if let (Some(from), Some(to)) = (places[edge.from as usize], places[edge.to as usize]) {
+                edges[from.0].push((from.1, to.1, edge.weight));
+            }
+        }
+        groups
+            .iter()
+            .zip(edges)
+            .map(|(&group, edges)| Graph::new(self.members(group).len(), edges))
+            .collect()
     }
 
     /// Cuts the groups into consecutive runs of about `size` nodes.

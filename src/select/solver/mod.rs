@@ -14,8 +14,8 @@
 //! ```
 //!
 //! where an edge carries at most 2·λ2·θ or 2·λ3·ρ. Every solver stops when (primal − dual) / primal
-//! is at most `tol`. The fast one first solves with every edge [`fused`], and goes on to a
-//! [`general`] method only if the flows do not fit.
+//! is at most `tol`. The fast one first solves with all but a few edges [`fused`], and goes on to a
+//! [`general`] method only if more of them break.
 
 mod basis;
 mod features;

@@ -1,6 +1,6 @@
 //! Chooses the penalties, and runs the right solver at each.
 
-use super::fused::{Fused, FusedSolver};
+use super::fused::{Fused, WorkingSet};
 use super::general::{Explicit, admm, fista};
 use super::problem::{Penalties, Problem};
 use super::solution::Solution;
@@ -36,7 +36,8 @@ pub(in crate::select) fn solve(
             "option 'lambda1' must be at least {least:.3e} for this data"
         )));
     }
-    let mut path = Path { problem, options, unit, lambda_max, solver: fused.solver(run)?, run };
+    let mut path =
+        Path { problem, options, unit, lambda_max, solver: WorkingSet::new(&fused, run)?, run };
     let alpha = options.alpha.unwrap_or(DEFAULT_ALPHA);
     if path.penalties(alpha).sparsity == 0.0 || !problem.candidates.contains(&true) {
         let objective = fused.unexplained();
@@ -55,7 +56,7 @@ struct Path<'a, 'run> {
     options: &'a SelectOptions,
     unit: f64,
     lambda_max: f64,
-    solver: FusedSolver<'a>,
+    solver: WorkingSet<'a>,
     run: &'a Run<'run>,
 }
 

@@ -23,8 +23,9 @@ pub(in crate::select) struct Solution {
 pub(super) enum Rows {
     /// Each row, as a column.
     Dense(Mat<f64>),
-    /// Row i is factorᵢᵀ X, averaged over each group of fused columns.
-    Factored { factors: Mat<f64>, fused: Groups },
+    /// Row i is factorᵢᵀ X, averaged over each group of fused columns, plus its few offsets, each
+    /// with its column.
+    Factored { factors: Mat<f64>, fused: Groups, offsets: Vec<Vec<(usize, f64)>> },
 }
 
 impl Solution {
@@ -44,6 +45,9 @@ impl Solution {
         self.norms = order.iter().map(|&row| self.norms[row]).collect();
         let (Rows::Dense(columns) | Rows::Factored { factors: columns, .. }) = &mut self.rows;
         *columns = dense::columns(columns.as_ref(), order);
+        if let Rows::Factored { offsets, .. } = &mut self.rows {
+            *offsets = order.iter().map(|&row| std::mem::take(&mut offsets[row])).collect();
+        }
     }
 
     /// Each row, as a column of a new matrix.
@@ -61,12 +65,12 @@ impl Solution {
         mut out: MatMut<f64>,
         run: &Run,
     ) -> Result<()> {
-        let (factors, fused) = match &self.rows {
+        let (factors, fused, offsets) = match &self.rows {
             Rows::Dense(columns) => {
                 out.copy_from(columns);
                 return Ok(());
             }
-            Rows::Factored { factors, fused } => (factors, fused),
+            Rows::Factored { factors, fused, offsets } => (factors, fused, offsets),
         };
         let mut rest = Some(out.as_mut());
         let parts = blocks(features.count(), BLOCK)
@@ -76,13 +80,14 @@ impl Solution {
             dense::multiply(part, Accum::Replace, block.transpose(), factors.as_ref(), 1.0, run)
         })?;
         let linked: Vec<&[usize]> = fused.linked().map(|group| fused.members(group)).collect();
-        run.for_each(out.col_iter_mut(), |row| {
+        run.for_each(out.col_iter_mut().zip(offsets), |(row, offsets)| {
             let row = slice_mut(row);
             for members in &linked {
                 let mass: f64 = members.iter().map(|&j| weights[j]).sum();
                 let mean = members.iter().map(|&j| weights[j] * row[j]).sum::<f64>() / mass;
                 members.iter().for_each(|&j| row[j] = mean);
             }
+            offsets.iter().for_each(|&(column, offset)| row[column] += offset);
             Ok(())
         })
     }

@@ -5,17 +5,15 @@
 
 use faer::Mat;
 
-use super::overloads::Overloads;
-use super::residual::ResidualMap;
 use crate::data::dense::{self, Real};
 use crate::run::{Result, Run};
-use crate::select::solver::fusion::Fusion;
+
 use crate::select::solver::groups::Groups;
 use crate::select::solver::problem::Problem;
 
 pub(super) struct Atoms<'a> {
     problem: &'a Problem<'a>,
-    groups: Groups,
+    pub groups: Groups,
     /// The group of each atom past the samples.
     linked: Vec<usize>,
     means: Mat<f64>,
@@ -38,13 +36,12 @@ impl<'a> Atoms<'a> {
         let distinct = (0..eligible.len())
             .map(|atom| eligible[atom] && (atom >= count || is_first(atom)))
             .collect();
-        let means = dense::zeros(problem.features.dim(), linked.len(), "the fused rows")?;
-        let mut atoms = Self { problem, groups, linked, means, eligible, distinct };
-        for slot in 0..atoms.linked.len() {
-            let mean = atoms.fusion(atoms.linked[slot], run)?.means;
-            atoms.means.col_mut(slot).copy_from(mean.col(0));
+        let mut means = dense::zeros(problem.features.dim(), linked.len(), "the fused rows")?;
+        for (mut mean, &group) in means.col_iter_mut().zip(&linked) {
+            let vectors = problem.features.load(groups.members(group), run)?;
+            mean.copy_from(groups.fusion(group, vectors, None).means.col(0));
         }
-        Ok(atoms)
+        Ok(Self { problem, groups, linked, means, eligible, distinct })
     }
 
     pub fn count(&self) -> usize {
@@ -70,35 +67,10 @@ impl<'a> Atoms<'a> {
         Ok(vectors)
     }
 
-    /// Whether every column's flows fit, if a unit of edge weight carries `capacity`. The flow on
-    /// a tree edge is fᵀr for its vector f and the column's residual r. A group needs none if its
-    /// samples are all `at_rest`: zero rows that would stay so without edges.
-    pub fn hold(
-        &self,
-        map: &ResidualMap,
-        at_rest: impl Fn(usize) -> bool,
-        reach: f64,
-        capacity: f64,
-        run: &Run,
-    ) -> Result<bool> {
-        let count = self.problem.features.count();
-        let mut loads = Mat::zeros(self.means.nrows(), 0);
-        for (slot, &group) in self.linked.iter().enumerate() {
-            if !(at_rest(count + slot) && self.groups.members(group).iter().all(|&i| at_rest(i))) {
-                let (more, size) = (self.fusion(group, run)?.loads(), loads.ncols());
-                loads.resize_with(more.nrows(), size + more.ncols(), |row, col| {
-                    more[(row, col - size)]
-                });
-            }
-        }
-        let mut overloads = Overloads::new(&self.problem.features, reach);
-        let loads = map.apply(loads, run)?;
-        Ok(!(overloads.any_in(loads.as_ref(), capacity, run)?
-            || overloads.any_pending(capacity, run)?))
-    }
-
-    fn fusion(&self, group: usize, run: &Run) -> Result<Fusion> {
-        let vectors = self.problem.features.load(self.groups.members(group), run)?;
-        Ok(Fusion::new(vectors, &self.groups, group..group + 1, None))
+    /// The fused groups, but for those whose mean and samples are all `at_rest`.
+    pub fn restless(&self, at_rest: impl Fn(usize) -> bool) -> Vec<usize> {
+        let means = (self.problem.features.count()..).zip(&self.linked);
+        let rests = |mean: usize| at_rest(mean) && self.samples(mean).iter().all(|&i| at_rest(i));
+        means.filter(|&(mean, _)| !rests(mean)).map(|(_, &group)| group).collect()
     }
 }

@@ -1,28 +1,30 @@
-//! The problem with every edge fused, which is SDS on the groups' means.
+//! The problem with its edges fused, which is SDS on the groups' means.
 //!
 //! Rounds alternate between [`newton`] steps on a working set of atoms and a [`screen`] of all the
 //! others, which gives the duality gap and the atoms to add. Early rounds run in single precision;
 //! the gap that ends the solve is always taken in double precision.
 //!
-//! The result also solves the whole problem if the flows along each group's spanning tree fit in
-//! their edges. At the default weights they nearly always do.
+//! Where a few rows break the edges between columns, those [`cracks`] are solved along with the
+//! means. The result solves the whole problem if the edges between [`rows`] hold, as they nearly
+//! always do at the default weights.
 
 mod atoms;
+mod cracks;
 mod newton;
-mod overloads;
 
+mod overloads;
 mod residual;
 mod rounds;
+mod rows;
 mod schedule;
 mod screen;
 mod targets;
 
 use self::atoms::Atoms;
-use self::rounds::WorkingSet;
+pub(super) use self::rounds::WorkingSet;
 use self::screen::Screen;
 use self::targets::Targets;
-use super::problem::{Penalties, Problem};
-use super::solution::Solution;
+use super::problem::Problem;
 use crate::data::dense::convert;
 use crate::data::simd::add_scaled;
 use crate::run::{Result, Run, memory};
@@ -33,12 +35,6 @@ pub(super) struct Fused<'a> {
     atoms: Atoms<'a>,
     targets: Targets,
     screen: Screen,
-}
-
-/// Solves the fused problem at one λ after another, each from the last.
-pub(super) struct FusedSolver<'a> {
-    fused: &'a Fused<'a>,
-    working: WorkingSet<'a>,
 }
 
 impl<'a> Fused<'a> {
@@ -102,25 +98,5 @@ impl<'a> Fused<'a> {
         let largest = exact(&rivals)?.max(at_least).sqrt();
         let noise = problem.features.noise * (problem.features.count() as f64).sqrt();
         Ok(if largest > noise { largest } else { 0.0 })
-    }
-
-    pub fn solver(&'a self, run: &Run) -> Result<FusedSolver<'a>> {
-        Ok(FusedSolver { fused: self, working: WorkingSet::new(self, run)? })
-    }
-}
-
-impl FusedSolver<'_> {
-    /// The fused solution, and whether its report holds for the whole problem.
-    pub fn solve(
-        &mut self,
-        penalties: Penalties,
-        tol: f64,
-        max_iter: usize,
-        run: &Run,
-    ) -> Result<(Solution, bool)> {
-        let Fused { problem, targets, .. } = self.fused;
-        let columns_hold = targets.hold(problem, penalties.locality, run)?;
-        let (solution, rows_hold) = self.working.solve(penalties, tol, max_iter, run)?;
-        Ok((solution, columns_hold && rows_hold))
     }
 }

@@ -8,13 +8,15 @@
 //!
 //! The residual is R = λM⁻¹Y. The bracket's gradient is 1 − g, where gᵢ = ‖aᵢᵀR‖² / λ² is called
 //! the atom's gain, and its Hessian is 2 (AᵀM⁻¹A) ∘ (AᵀM⁻¹CM⁻¹A). A coordinate with no λ on the
-//! diagonal of M is matched exactly, which gives SMRS.
+//! diagonal of M is matched exactly, which gives SMRS. The offsets in any [`cracks`](super::cracks)
+//! add their own terms to the bracket, the gains and the Hessian.
 
 use faer::{Accum, Mat, MatRef};
 
+use super::cracks::{Crack, Relief};
 use super::schedule::Goal;
 use crate::data::dense::{self, Real, column_dots, product, slice_mut, symmetric_product};
-use crate::data::simd::scale;
+use crate::data::simd::{dot, scale};
 use crate::run::{Result, Run, memory};
 use crate::select::solver::problem::DualPoint;
 use crate::select::solver::quadratic;
@@ -32,19 +34,27 @@ pub(super) struct Restricted<'a, T> {
     pub unreachable: f64,
     pub lambda: f64,
     pub affine: bool,
+    pub cracks: &'a [Crack],
+    /// The share of λ to which the forces in the cracks settle.
+    pub accuracy: f64,
 }
 
 /// All that follows from one η.
 pub(super) struct Fit<T> {
     pub eta: Vec<f64>,
+    /// The norms that the rows come to, which equal η at the optimum.
+    pub norms: Vec<f64>,
     /// M⁻¹.
     pub inverse: Mat<T>,
     /// M⁻¹A.
     pub solved: Mat<T>,
     /// C M⁻¹A.
     scattered: Mat<T>,
-    pub gains: Vec<f64>,
-    /// The bracket above.
+    /// The part of each gain that the groups' means give.
+    pub fused_gains: Vec<f64>,
+    gains: Vec<f64>,
+    pub relief: Relief,
+    /// The bracket above, with the offsets' part.
     value: f64,
     pub objective: f64,
     pub dual: DualPoint,
@@ -77,7 +87,8 @@ impl<T: Real> Restricted<'_, T> {
             "the working set",
         )?;
         let Some((inverse, value)) = self.value(eta, run)? else { return Ok(None) };
-        let mut fit = self.fit(eta.to_vec(), inverse, value, run)?;
+        let relief = self.relief(eta, None, run)?;
+        let mut fit = self.fit(eta.to_vec(), inverse, value, relief, run)?;
         let (mut least_gap, mut idle_steps, budget) = (fit.own_gap(), 0, *steps_left);
         while !goal.is_met(fit.own_gap(), *steps_left < budget)
             && *steps_left > 0
@@ -85,6 +96,7 @@ impl<T: Real> Restricted<'_, T> {
         {
             let Some(next) = self.step(&fit, run)? else { break };
             *steps_left -= 1;
+
             let gap = next.own_gap();
             let progressed =
                 gap < 0.9 * least_gap || next.value < fit.value - self.noise(fit.value);
@@ -118,24 +130,51 @@ impl<T: Real> Restricted<'_, T> {
         }))
     }
 
+    fn relief(&self, eta: &[f64], from: Option<&Relief>, run: &Run) -> Result<Relief> {
+        Relief::new(self.cracks, eta, self.lambda, self.accuracy, from, run)
+    }
+
     /// How far rounding may move the bracket.
     fn noise(&self, value: f64) -> f64 {
         let energy: f64 = (0..self.scatter.nrows()).map(|i| self.scatter[(i, i)].into()).sum();
         4.0 * T::EPSILON * (value + energy / self.lambda)
     }
 
-    fn fit(&self, eta: Vec<f64>, inverse: Mat<T>, value: f64, run: &Run) -> Result<Fit<T>> {
+    fn fit(
+        &self,
+        eta: Vec<f64>,
+        inverse: Mat<T>,
+        value: f64,
+        relief: Relief,
+        run: &Run,
+    ) -> Result<Fit<T>> {
         let solved = product(inverse.as_ref(), self.atoms.as_ref(), run)?;
         let scattered = product(self.scatter, solved.as_ref(), run)?;
-        let mut gains = column_dots(solved.as_ref(), scattered.as_ref());
-        gains.iter_mut().for_each(|gain| *gain = gain.max(0.0));
-        let total = |term: fn(f64) -> f64| -> f64 {
-            self.lambda * eta.iter().zip(&gains).map(|(eta, &gain)| eta * term(gain)).sum::<f64>()
-        };
-        let alignment = self.unreachable + self.lambda * value - total(|_| 1.0);
-        let energy = (alignment - total(|gain| gain)).max(0.0);
-        let (objective, dual) = (0.5 * energy + total(f64::sqrt), DualPoint { alignment, energy });
-        Ok(Fit { eta, inverse, solved, scattered, gains, value, objective, dual })
+        let mut fused_gains = column_dots(solved.as_ref(), scattered.as_ref());
+        fused_gains.iter_mut().for_each(|gain| *gain = gain.max(0.0));
+        let alignment = self.unreachable + self.lambda * (value - eta.iter().sum::<f64>());
+        let energy = (alignment - self.lambda * dot(&eta, &fused_gains) + relief.energy).max(0.0);
+        let dual = DualPoint { alignment: alignment + relief.alignment, energy };
+        let norms: Vec<f64> = (0..eta.len())
+            .map(|i| (eta[i] * fused_gains[i].sqrt()).hypot(relief.squares[i].sqrt()))
+            .collect();
+        let objective = 0.5 * energy + self.lambda * norms.iter().sum::<f64>() + relief.variation;
+        let gains =
+            fused_gains.iter().zip(&relief.gains).map(|(fused, more)| fused + more).collect();
+        let value = value + relief.value(&eta, self.lambda);
+        Ok(Fit {
+            eta,
+            norms,
+            inverse,
+            solved,
+            scattered,
+            fused_gains,
+            gains,
+            relief,
+            value,
+            objective,
+            dual,
+        })
     }
 
     /// One step with a line search; `None` if nothing lowers the objective.
@@ -163,10 +202,10 @@ impl<T: Real> Restricted<'_, T> {
                     .zip(&end)
                     .for_each(|(&i, end)| eta[i] = (1.0 - length) * eta[i] + length * end);
                 let ceiling = fit.value - SUFFICIENT_FALL * length * fall + self.noise(fit.value);
-                if let Some((inverse, value)) = self.value(&eta, run)?
-                    && value <= ceiling
-                {
-                    return self.fit(eta, inverse, value, run).map(Some);
+                let Some((inverse, value)) = self.value(&eta, run)? else { continue };
+                let relief = self.relief(&eta, Some(&fit.relief), run)?;
+                if value + relief.value(&eta, self.lambda) <= ceiling {
+                    return self.fit(eta, inverse, value, relief, run).map(Some);
                 }
             }
         }
@@ -179,6 +218,14 @@ impl<T: Real> Restricted<'_, T> {
         let mut hessian = symmetric_product(solved.transpose(), atoms.as_ref(), run)?;
         let other = symmetric_product(solved.transpose(), scattered.as_ref(), run)?;
         dense::multiply_entries(hessian.as_mut(), other.as_ref());
+        fit.relief.add_half_hessian(
+            hessian.as_mut(),
+            free,
+            self.cracks,
+            &fit.eta,
+            self.lambda,
+            run,
+        )?;
         Ok(hessian)
     }
 }

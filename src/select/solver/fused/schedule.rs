@@ -14,7 +14,7 @@ pub(super) struct Goal {
     /// This will do after one step, without which the next screen would find nothing new.
     aim: f64,
     /// This will do at once.
-    enough: f64,
+    pub enough: f64,
 }
 
 impl Goal {
@@ -35,7 +35,7 @@ pub(super) struct Schedule {
     gap: f64,
     least_gap: f64,
     idle_rounds: usize,
-    complete: bool,
+    pub complete: bool,
 }
 
 impl Schedule {

@@ -35,9 +35,7 @@ impl Screen {
             * <f32 as Real>::EPSILON
             * (scatter.nrows() as f64).sqrt()
             * norm(targets.between.as_ref());
-        let longest = targets.reach().powi(2);
-        let errors =
-            (0..atoms.count()).map(|atom| unit * targets.lengths.get(atom).unwrap_or(&longest));
+        let errors = (0..atoms.count()).map(|atom| unit * targets.length(atom));
         Ok(Self { scatter, base, errors: errors.collect() })
     }
 

@@ -2,13 +2,12 @@
 //!
 //! A fused group acts as one target, its mean, and what lies within the group stays in the
 //! residual whatever V is. So the flow that row i needs on a tree edge is xᵢᵀf for a fixed vector f,
-//! and whether the edges hold is known before anything is solved.
+//! and which groups hold is known before anything is solved.
 
 use std::ops::Range;
 
 use faer::Mat;
 
-use super::overloads::Overloads;
 use crate::data::dense::column_dots;
 use crate::run::{Result, Run};
 use crate::select::solver::fusion::Fusion;
@@ -27,6 +26,8 @@ pub(super) struct Targets {
     pub within: Mat<f64>,
     /// Each sample's squared length.
     pub lengths: Vec<f64>,
+    /// The greatest length of a sample.
+    pub reach: f64,
     /// For each group, the most over its tree edges of ‖f‖ / weight.
     strains: Vec<f64>,
 }
@@ -55,30 +56,23 @@ impl Targets {
         let by_place = batches.iter().flat_map(|batch| &batch.lengths);
         groups.nodes.iter().zip(by_place).for_each(|(&sample, &length)| lengths[sample] = length);
         let strains = batches.into_iter().flat_map(|batch| batch.strains).collect();
-        Ok(Self { groups, between, within, lengths, strains })
+        let reach = lengths.iter().copied().fold(0.0, f64::max).sqrt();
+        Ok(Self { groups, between, within, lengths, reach, strains })
     }
 
-    /// The greatest length of a sample.
-    pub fn reach(&self) -> f64 {
-        self.lengths.iter().copied().fold(0.0, f64::max).sqrt()
+    /// An atom's squared length, or for a mean a bound on it.
+    pub fn length(&self, atom: usize) -> f64 {
+        self.lengths.get(atom).copied().unwrap_or(self.reach * self.reach)
     }
 
-    /// Whether every row's flows fit, if a unit of edge weight carries `capacity`.
-    pub fn hold(&self, problem: &Problem, capacity: f64, run: &Run) -> Result<bool> {
-        let reach = self.reach();
-        let mut overloads = Overloads::new(&problem.features, reach);
-        let mut doubtful: Vec<usize> =
-            self.groups.linked().filter(|&group| reach * self.strains[group] > capacity).collect();
-        // The worst go first, because one failure settles the answer.
+    /// The groups that Cauchy-Schwarz does not prove to hold, the most strained first.
+    pub fn doubtful(&self, capacity: f64) -> Vec<usize> {
+        let mut doubtful: Vec<usize> = self
+            .groups
+            .linked()
+            .filter(|&group| self.reach * self.strains[group] > capacity)
+            .collect();
         doubtful.sort_by(|&a, &b| self.strains[b].total_cmp(&self.strains[a]));
-        for group in doubtful {
-            let vectors = problem.features.load(self.groups.members(group), run)?;
-            let fusion =
-                Fusion::new(vectors, &self.groups, group..group + 1, Some(problem.weights));
-            if overloads.any_in(fusion.loads().as_ref(), capacity, run)? {
-                return Ok(false);
-            }
-        }
-        Ok(!overloads.any_pending(capacity, run)?)
+        doubtful
     }
 }

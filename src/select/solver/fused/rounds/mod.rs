@@ -1,28 +1,26 @@
 //! Grows and solves the working set of the fused problem.
 
+mod outcome;
+mod renewal;
+
 use faer::{Mat, MatRef};
 
-use super::Fused;
+use super::cracks::Cracks;
 use super::newton::{Fit, Restricted};
 use super::residual::{ResidualMap, Subspace};
 use super::schedule::{Goal, Schedule};
-use super::screen;
-use crate::data::dense::{Real, columns, convert, product, slice_mut};
-use crate::data::simd::scale;
+use super::{Fused, screen};
+use crate::data::dense::{Real, convert, product};
+use crate::data::simd::{add_scaled, scale};
 use crate::run::{Error, ErrorKind, Report, Result, Run};
-use crate::select::solver::problem::{NEAR, Penalties};
-use crate::select::solver::solution::{Rows, Solution};
+use crate::select::solver::problem::Penalties;
+use crate::select::solver::solution::Solution;
 
-/// A round adds as many atoms as are active, and at least this many: the second if any atom pulls
-/// [`HARD`] times λ.
-const MIN_GROWTH: [usize; 2] = [16, 32];
-const HARD: f64 = 3.0;
-/// While this share of the atoms tried stays active, the support is far off and it adds twice that.
-const EAGER_SHARE: f64 = 0.8;
 /// Single precision is of no use once its error in the gains passes this.
 const ROUGH_ERROR: f64 = 2.0;
 
-pub(super) struct WorkingSet<'a> {
+/// Solves at one λ after another, each from the last.
+pub(in crate::select::solver) struct WorkingSet<'a> {
     fused: &'a Fused<'a>,
     /// In rising order.
     atoms: Vec<usize>,
@@ -30,6 +28,7 @@ pub(super) struct WorkingSet<'a> {
     subspace: Option<Subspace>,
     /// Every atom's squared pull, when last screened.
     pulls: Vec<f64>,
+    cracks: Cracks,
 }
 
 impl<'a> WorkingSet<'a> {
@@ -42,10 +41,11 @@ impl<'a> WorkingSet<'a> {
             eta: Vec::new(),
             subspace,
             pulls: fused.screen.base.clone(),
+            cracks: Cracks::default(),
         })
     }
 
-    /// The solution, and whether the edges between its rows hold.
+    /// The solution, and whether its report holds for the whole problem.
     pub fn solve(
         &mut self,
         penalties: Penalties,
@@ -53,6 +53,10 @@ impl<'a> WorkingSet<'a> {
         max_iter: usize,
         run: &Run,
     ) -> Result<(Solution, bool)> {
+        let cracks = Cracks::find(self.fused, penalties.locality, run)?;
+        let columns_hold = cracks.is_some();
+        self.cracks = cracks.unwrap_or_default();
+        self.cracks.add_to(&mut self.pulls);
         let lambda = penalties.sparsity;
         let worst_error = self.fused.screen.errors.iter().copied().fold(0.0, f64::max);
         let mut schedule = Schedule::new(tol, worst_error < ROUGH_ERROR * lambda * lambda);
@@ -63,8 +67,18 @@ impl<'a> WorkingSet<'a> {
             if schedule.rough {
                 let goal = goal.rough();
                 match self.descend::<f32>(vectors.as_ref(), lambda, goal, &mut steps_left, run)? {
+                    // A mere start for ADMM needs no certificate.
+                    Some(fit) if schedule.may_finish(fit.own_gap()) && !columns_hold => {
+                        let report =
+                            Report::from_bounds(fit.objective, 0.0, max_iter - steps_left, tol);
+                        return Ok((self.solution(&fit, report, run)?, false));
+                    }
                     Some(fit) if schedule.may_finish(fit.own_gap()) => {}
                     Some(fit) if goal.is_met(fit.own_gap(), true) => {
+                        // Until then, older pulls in the cracks choose atoms well enough.
+                        if schedule.complete {
+                            self.cracks.screen(self.fused, run)?;
+                        }
                         let gap = fit.gap(self.screen(&fit, lambda, false, run)?);
                         run.progress("solving", gap.ln() / tol.ln())?;
                         schedule.record(gap);
@@ -77,61 +91,18 @@ impl<'a> WorkingSet<'a> {
             let fit = self.descend::<f64>(vectors.as_ref(), lambda, goal, &mut steps_left, run)?;
             let fit = fit
                 .ok_or_else(|| Error::new(ErrorKind::Internal, "the Newton system was singular"))?;
+            self.cracks.screen(self.fused, run)?;
             let best_gain = self.screen(&fit, lambda, true, run)?;
             // The objective is a difference of terms as large as ‖X‖².
             let bound = fit.dual.value(best_gain.sqrt()) - 4.0 * f64::EPSILON * self.fused.energy();
             let report = Report::from_bounds(fit.objective, bound, max_iter - steps_left, tol);
             if report.converged || steps_left == 0 || !schedule.record(report.gap) {
-                return Ok((
-                    self.solution(&fit, report, run)?,
-                    self.rows_hold(&fit, penalties, run)?,
-                ));
+                let is_stuck = !(report.converged || self.cracks.all.is_empty());
+                let holds = columns_hold && !is_stuck && self.rows_hold(&fit, penalties, run)?;
+                return Ok((self.solution(&fit, report, run)?, holds));
             }
             run.progress("solving", report.gap.ln() / tol.ln())?;
         }
-    }
-
-    /// Swaps the idle atoms for those that pull hardest. True if none that pulls harder than λ is
-    /// left out.
-    fn renew(&mut self, lambda: f64, run: &Run) -> Result<bool> {
-        let Fused { atoms, targets, problem, .. } = self.fused;
-        let mut eta = vec![0.0; atoms.count()];
-        self.atoms.iter().zip(&self.eta).for_each(|(&atom, &value)| eta[atom] = value);
-        let mut next: Vec<usize> =
-            self.atoms.iter().copied().filter(|&atom| eta[atom] > 0.0).collect();
-        // An affine problem has no V = 0 to start from.
-        let needs_start = problem.features.affine && next.is_empty();
-        let floor = if needs_start { f64::NEG_INFINITY } else { (NEAR * lambda).powi(2) };
-        let wanting =
-            |&atom: &usize| atoms.distinct[atom] && eta[atom] == 0.0 && self.pulls[atom] > floor;
-        let mut added: Vec<usize> = (0..atoms.count()).filter(wanting).collect();
-        let eager = next.len() as f64 > EAGER_SHARE * self.atoms.len() as f64;
-        let is_far = added.iter().any(|&atom| self.pulls[atom] > (HARD * lambda).powi(2));
-        let room = MIN_GROWTH[usize::from(is_far)].max(next.len() * if eager { 2 } else { 1 });
-        let mut complete = true;
-        if added.len() > room {
-            let harder =
-                |a: &usize, b: &usize| self.pulls[*b].total_cmp(&self.pulls[*a]).then(a.cmp(b));
-            complete = self.pulls[*added.select_nth_unstable_by(room, harder).1] <= lambda * lambda;
-            added.truncate(room);
-        }
-        for &atom in added.iter().filter(|_| needs_start) {
-            eta[atom] = (problem.features.count() as f64).sqrt() / added.len() as f64;
-        }
-        next.extend(added);
-        next.sort_unstable();
-        let new: Vec<usize> =
-            next.iter().copied().filter(|atom| self.atoms.binary_search(atom).is_err()).collect();
-        if let Some(subspace) = self.subspace.take() {
-            self.subspace = subspace.spanning(
-                atoms.load(&new, run)?.as_ref(),
-                targets.between.as_ref(),
-                run,
-            )?;
-        }
-        self.eta = next.iter().map(|&atom| eta[atom]).collect();
-        self.atoms = next;
-        Ok(complete)
     }
 
     fn coordinates(&self, run: &Run) -> Result<Mat<f64>> {
@@ -162,9 +133,16 @@ impl<'a> WorkingSet<'a> {
             unreachable,
             lambda,
             affine: problem.features.affine,
+            cracks: &self.cracks.all,
+            accuracy: 0.2 * goal.enough,
         };
         let fit = restricted.descend(&self.eta, goal, steps_left, run)?;
-        fit.iter().for_each(|fit| self.eta.clone_from(&fit.eta));
+        if let Some(fit) = &fit {
+            self.eta.clone_from(&fit.eta);
+            let each = self.cracks.all.iter_mut().zip(&fit.relief.offsets);
+            each.for_each(|(crack, offsets)| crack.accept(offsets, lambda));
+        }
+
         Ok(fit)
     }
 
@@ -187,6 +165,8 @@ impl<'a> WorkingSet<'a> {
         run: &Run,
     ) -> Result<f64> {
         let Fused { atoms, targets, screen, problem } = self.fused;
+        let mut in_cracks = vec![0.0; atoms.count()];
+        self.cracks.add_to(&mut in_cracks);
         let map = self.residual_map(fit, lambda);
         let mut pulls = screen.estimate(atoms, &map, run)?;
         if certain {
@@ -198,7 +178,8 @@ impl<'a> WorkingSet<'a> {
             };
             pulls.iter_mut().zip(&screen.errors).for_each(|(pull, error)| *pull += stretch * error);
             let cleared = |atom: &usize| {
-                pulls[*atom] <= lambda * lambda || self.atoms.binary_search(atom).is_ok()
+                pulls[*atom] + in_cracks[*atom] <= lambda * lambda
+                    || self.atoms.binary_search(atom).is_ok()
             };
             let doubtful: Vec<usize> =
                 (0..atoms.count()).filter(|atom| atoms.eligible[*atom] && !cleared(atom)).collect();
@@ -207,55 +188,11 @@ impl<'a> WorkingSet<'a> {
         }
         self.atoms
             .iter()
-            .zip(&fit.gains)
+            .zip(&fit.fused_gains)
             .for_each(|(&atom, gain)| pulls[atom] = gain * lambda * lambda);
+        add_scaled(&mut pulls, 1.0, &in_cracks);
         self.pulls = pulls;
         let eligible = self.pulls.iter().zip(&atoms.eligible).filter(|(_, eligible)| **eligible);
         Ok(eligible.fold(0.0, |most, (pull, _)| pull.max(most)) / (lambda * lambda))
-    }
-
-    fn rows_hold(&self, fit: &Fit<f64>, penalties: Penalties, run: &Run) -> Result<bool> {
-        let Fused { atoms, targets, problem, .. } = self.fused;
-        if problem.dissimilarity.edges().is_empty() {
-            return Ok(true);
-        }
-        let lambda = penalties.sparsity;
-        let is_zero =
-            |atom| !self.atoms.binary_search(&atom).is_ok_and(|slot| self.eta[slot] > 0.0);
-        let at_rest = |atom: usize| is_zero(atom) && self.pulls[atom] <= lambda * lambda;
-        atoms.hold(
-            &self.residual_map(fit, lambda),
-            at_rest,
-            targets.reach(),
-            penalties.diversity,
-            run,
-        )
-    }
-
-    fn solution(&self, fit: &Fit<f64>, report: Report, run: &Run) -> Result<Solution> {
-        let (mut support, mut slots, mut shares) = (Vec::new(), Vec::new(), Vec::new());
-        for (slot, &atom) in
-            self.atoms.iter().enumerate().filter(|&(slot, _)| fit.eta[slot] * fit.gains[slot] > 0.0)
-        {
-            let samples = self.fused.atoms.samples(atom);
-            support.extend(samples);
-            slots.resize(support.len(), slot);
-            shares.resize(support.len(), fit.eta[slot] / samples.len() as f64);
-        }
-        let norms = slots
-            .iter()
-            .zip(&shares)
-            .map(|(&slot, share)| share * fit.gains[slot].sqrt())
-            .collect();
-        let mut factors = columns(fit.solved.as_ref(), &slots);
-        factors
-            .col_iter_mut()
-            .zip(shares)
-            .for_each(|(factor, share)| scale(slice_mut(factor), share));
-        if let Some(subspace) = &self.subspace {
-            factors = product(subspace.vectors(), factors.as_ref(), run)?;
-        }
-        let rows = Rows::Factored { factors, fused: self.fused.targets.groups.clone() };
-        Ok(Solution { support, norms, report, rows })
     }
 }
