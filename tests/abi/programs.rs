@@ -82,6 +82,7 @@ mod native {
     programs! {
         c_capped = "c/capped.c",
         c_lifetime = "c/lifetime.c",
+        c_overdraft = "c/overdraft.c",
         c_random_calls = "c/random_calls.c",
     }
 

@@ -1,6 +1,6 @@
 // Under a cap on address space, a large request works or is refused with the size that it needs.
 // Each runs in a child process, under REPSEL_PROBLEMS caps, and is cancelled once it has used
-// REPSEL_MILLISECONDS of processor time. REPSEL_REQUEST picks one request.
+// REPSEL_MILLISECONDS of processor time. Arguments give another request, as in large.h.
 //
 // It prints the most processor time that passed between two chances to cancel.
 
@@ -72,9 +72,9 @@ static void allow_only(size_t megabytes) {
     CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}) == 0);
 }
 
-static void try_within(size_t number, size_t megabytes) {
+static void try_within(request asked, size_t megabytes) {
     watch seen;
-    const job ready = prepare(REQUESTS[number], setting("REPSEL_THREADS", 8), look, &seen);
+    const job ready = prepare(asked, setting("REPSEL_THREADS", 8), look, &seen);
     const clock_t allowed = (clock_t)setting("REPSEL_MILLISECONDS", 50) * (CLOCKS_PER_SEC / 1000);
     seen = (watch){clock() + allowed, clock(), 0, "starting", ""};
     allow_only(megabytes);
@@ -83,30 +83,37 @@ static void try_within(size_t number, size_t megabytes) {
     const char *message = status == REPSEL_OK ? "done" : repsel_error_message(0);
     CHECK(status == REPSEL_OK || status == REPSEL_CANCELLED ||
           (status == REPSEL_TOO_LARGE && strstr(message, "B, more memory than is free")));
-    printf("request %zu in %zu MB: %.2f s in '%s'; %s\n", number, megabytes,
+    describe(stdout, asked);
+    printf(" in %zu MB: %.2f s in '%s'; %s\n", megabytes,
            (double)seen.longest_wait / CLOCKS_PER_SEC, seen.slowest_stage, message);
 }
 
-static bool survives(size_t number, size_t megabytes) {
+static bool survives(request asked, size_t megabytes) {
     const pid_t child = fork();
     if (child == 0) {
         alarm(300);  // A hang is a failure.
-        try_within(number, megabytes);
+        try_within(asked, megabytes);
         exit(0);
     }
     int status;
     CHECK(waitpid(child, &status, 0) == child);
-    if (status != 0)
-        fprintf(stderr, "request %zu in %zu MB ended the process\n", number, megabytes);
+    if (status != 0) {
+        describe(stderr, asked);
+        fprintf(stderr, " in %zu MB ended the process\n", megabytes);
+    }
     return status == 0;
 }
 
-int main(void) {
+static size_t deaths_of(request asked) {
     const size_t caps = setting("REPSEL_PROBLEMS", 2), most = setting("REPSEL_MEGABYTES", 400);
     size_t deaths = 0;
-    for (size_t number = 0; number < COUNT(REQUESTS); number++) {
-        if (number != setting("REPSEL_REQUEST", number)) continue;
-        for (size_t cap = 1; cap <= caps; cap++) deaths += !survives(number, most * cap / caps);
-    }
-    return deaths > 0 || !survives(0, 5) || !survives(0, 50);
+    for (size_t cap = 1; cap <= caps; cap++) deaths += !survives(asked, most * cap / caps);
+    return deaths;
+}
+
+int main(int count, char **words) {
+    if (count == 6) return deaths_of(request_of(words)) > 0;
+    size_t deaths = 0;
+    for (size_t number = 0; number < COUNT(REQUESTS); number++) deaths += deaths_of(REQUESTS[number]);
+    return deaths > 0 || !survives(REQUESTS[0], 5) || !survives(REQUESTS[0], 50);
 }

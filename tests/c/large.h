@@ -28,6 +28,17 @@ typedef struct {
     const char *options;
 } request;
 
+// From a program's arguments: VERB_NUMBER ROWS COLS K "NAME VALUE ...".
+static request request_of(char **words) {
+    size_t numbers[4];
+    for (size_t i = 0; i < COUNT(numbers); i++) numbers[i] = strtoul(words[1 + i], NULL, 10);
+    return (request){(verb)numbers[0], numbers[1], numbers[2], numbers[3], words[5]};
+}
+
+static void describe(FILE *stream, request asked) {
+    fprintf(stream, "%d %zu %zu %zu '%s'", asked.what, asked.rows, asked.cols, asked.k, asked.options);
+}
+
 // All that a request takes, made beforehand. The rows overlap, so the data itself is small.
 typedef struct {
     request asked;
