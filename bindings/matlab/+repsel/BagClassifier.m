@@ -17,6 +17,7 @@ function model = BagClassifier(bags, labels, varargin)
 %   REPSEL.BAGCLASSIFIER(X, LABELS, 'bag_ids', IDS) takes all the instances in
 %   one matrix, with a bag's id for each row. LABELS has one for each of
 %   UNIQUE(IDS) or, if there are more rows than that, may have one for each row.
+%   The name 'bag_ids' may be left out if IDS comes before the other options.
 %
 %   REPSEL.BAGCLASSIFIER(..., NAME, VALUE) sets options:
 %

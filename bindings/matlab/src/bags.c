@@ -140,16 +140,26 @@ mxArray *run_tune(const mxArray *const in[]) { return train(repsel_classifier_tu
 // bytes.
 mxArray *run_load(const mxArray *const in[]) { return new_model(classifier_of(in[0])); }
 
+static int output_of(const mxArray *array) {
+    static const char *const names[] = {
+        [REPSEL_BAG_PROBABILITIES] = "bag_probabilities",
+        [REPSEL_BAG_SCORES] = "bag_scores",
+        [REPSEL_INSTANCE_PROBABILITIES] = "instance_probabilities",
+        [REPSEL_INSTANCE_SCORES] = "instance_scores",
+    };
+    const char *name = text_of(array, "what");
+    size_t output = 0;
+    while (output < COUNT_OF(names) && strcmp(name, names[output]) != 0) output++;
+    return (int)output;
+}
+
 // bytes, bags, ids, what, options. The result has one row a class.
 mxArray *run_evaluate(const mxArray *const in[]) {
     const repsel_bags bags = bags_of(in[1], in[2]);
     const repsel_classifier *classifier = classifier_of(in[0]);
-    const char *name = text_of(in[3], "what");
-    const bool is_scores = strstr(name, "scores") != NULL;
-    int what = is_scores ? REPSEL_BAG_SCORES : REPSEL_BAG_PROBABILITIES;
+    const int what = output_of(in[3]);
     size_t count = bags.count;
-    if (strstr(name, "instance")) {
-        what = is_scores ? REPSEL_INSTANCE_SCORES : REPSEL_INSTANCE_PROBABILITIES;
+    if (what == REPSEL_INSTANCE_PROBABILITIES || what == REPSEL_INSTANCE_SCORES) {
         count = 0;
         for (size_t part = 0; part < (bags.ids ? 1 : bags.count); part++)
             count += bags.matrices[part].rows;

@@ -33,17 +33,10 @@ static const struct {
     {"version", 0, run_version},
 };
 
-static void shut_down(void) {
-    end_call();
-    free_summarizers();
-}
-
 void mexFunction(int nlhs, mxArray *plhs[], int nrhs, const mxArray *prhs[]) {
-    // Live summarisers must outlast `clear mex`.
-    if (!mexIsLocked()) {
-        mexLock();
-        mexAtExit(shut_down);
-    }
+    // Live summarisers must outlast `clear mex`. There is no mexAtExit to free them: Octave would
+    // also run it whenever this file looks newer, locked or not.
+    if (!mexIsLocked()) mexLock();
     end_call();
 
     const char *name = nrhs > 0 ? text_of(prhs[0], "the command") : "";

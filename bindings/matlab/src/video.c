@@ -28,17 +28,6 @@ static repsel_summarizer *summarizer_of(const mxArray *id) {
     return NULL;
 }
 
-static void drop(entry **link) {
-    entry *dropped = *link;
-    *link = dropped->next;
-    repsel_summarizer_free(dropped->summarizer);
-    free(dropped);
-}
-
-void free_summarizers(void) {
-    while (summarizers) drop(&summarizers);
-}
-
 static mxArray *new_keyframes(repsel_keyframes *found) {
     hold(KEYFRAMES, found);
     mxArray *result = new_struct();
@@ -118,7 +107,11 @@ mxArray *run_summarizer_keyframes(const mxArray *const in[]) {
 
 // id.
 mxArray *run_summarizer_free(const mxArray *const in[]) {
-    entry **link = link_to(in[0]);
-    if (*link) drop(link);
+    entry **link = link_to(in[0]), *found = *link;
+    if (found) {
+        *link = found->next;
+        repsel_summarizer_free(found->summarizer);
+        free(found);
+    }
     return NULL;
 }

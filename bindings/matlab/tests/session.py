@@ -98,6 +98,14 @@ class Session(unittest.TestCase):
             assert(isequal(repsel.select(X, 3, 'threads', 2), before));
             alive_at_exit = repsel.Summarizer();""")
 
+    def test_a_summarizer_outlasts_a_rebuild(self):
+        self.octave("""
+            copyfile(which('repsel_mex'), '.'); rehash;
+            s = repsel.Summarizer(); s.push(rand(20));
+            system('touch -d "1 minute" repsel_mex.mex'); pause(1); rehash;
+            s.push(rand(20)); s.push(rand(20));
+            assert(s.count == 3)""")
+
     def test_the_host_may_call_the_gateway_while_it_converts_an_argument(self):
         # As a timer of MATLAB's would.
         (self.folder / "@int16").mkdir()

@@ -58,7 +58,7 @@ tidy = repsel.BagClassifier(bags, y, 'tol', 1e-9);
 model = repsel.BagClassifier(X(order, :), y, 'bag_ids', ids(order), 'tol', 1e-9);
 assert_near(repsel.predict_proba(model, X(order, :), 'bag_ids', ids(order)), repsel.predict_proba(tidy, bags), 1e-4);
 of_rows = repelem(y, cellfun('size', bags, 1));
-assert(isequaln(repsel.BagClassifier(X(order, :), of_rows(order), 'bag_ids', ids(order), 'tol', 1e-9), model));
+assert(isequaln(repsel.BagClassifier(X(order, :), of_rows(order), ids(order), 'tol', 1e-9), model));
 assert_near(repsel.instance_scores(tidy, X, 'bag_ids', ids), cell2mat(repsel.instance_scores(tidy, bags.')), 1e-6);
 end
 

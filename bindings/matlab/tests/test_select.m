@@ -80,6 +80,7 @@ for k = [0, 10, -1, 2.5, NaN, Inf]
     assert_error(@() repsel.select(X, k), 'invalidInput', 'k is');
 end
 assert_error(@() repsel.select(X, [1, 2]), 'invalidInput', 'k must be a scalar');
+assert_error(@() repsel.similarity_graph((1:4e5).', 3e5), 'tooLarge', 'more memory than is free');
 end
 
 function test_bad_options
