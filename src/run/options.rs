@@ -4,7 +4,7 @@ use super::{Error, OptionValue, Result, Value};
 
 /// The options of one verb.
 pub trait Options: Default {
-    /// Sets an option. An unknown name is an error that suggests the nearest.
+    /// Sets an option. An unknown name is an error that suggests a near one.
     fn set(&mut self, name: &str, value: &Value) -> Result<()>;
     /// Fails if any option is out of its range.
     fn validate(&self) -> Result<()>;
@@ -69,7 +69,11 @@ pub(crate) fn unknown_option(name: &str, known: &[&str]) -> Error {
     // Every verb takes `threads`, through its `Run`.
     let distance = |other: &&str| strsim::damerau_levenshtein(&name.to_lowercase(), other);
     let nearest = known.iter().copied().chain(["threads"]).min_by_key(distance).unwrap_or_default();
-    Error::option(format!("unknown option '{name}'; did you mean '{nearest}'?"))
+    let is_near = 2 * distance(&nearest) <= nearest.len() || nearest.contains(name);
+    Error::option(match is_near {
+        true => format!("unknown option '{name}'; did you mean '{nearest}'?"),
+        false => format!("unknown option '{name}'; docs/options.md lists each verb's options"),
+    })
 }
 
 /// Declares a verb's options, each as `name: Type = default` with an optional `=> Bounds`.

@@ -86,6 +86,7 @@ static repsel_status try_option(const char *name, const char *text, double numbe
 
 static void options(void) {
     show("an unknown option", try_option("alhpa", NULL, 5));
+    show("another library's option", try_option("random_state", NULL, 5));
     show("an unknown choice", try_option("method", "pca", 0));
     show("text for a number", try_option("tol", "small", 0));
     show("a number out of range", try_option("alpha", NULL, -1));

@@ -72,6 +72,11 @@ public:
         : Matrix(rows.empty() ? nullptr : rows[0].data(), rows.size(), Cols,
                  sizeof(rows[0]) / sizeof(T), 1) {}
 
+    /// Each inner vector has memory of its own, which no strides describe.
+    template <class T> Matrix(const std::vector<std::vector<T>> &) {
+        static_assert(sizeof(T) == 0, "copy the rows into one vector, and pass {values, rows, cols}");
+    }
+
     /// An Eigen matrix, map, block or transpose. Other expressions need `.eval()`.
     template <class M, detail::IfEigen<M> = nullptr>
     Matrix(const M &matrix)

@@ -26,6 +26,9 @@ class Prototypes:
     approximate: bool
     """Whether only some samples were tried as picks. The other fields are exact either way."""
 
+    def __len__(self) -> int:
+        return len(self.indices)
+
 
 def prototypes(
     X: ArrayLike, k: SupportsIndex, labels: ArrayLike | None = None, **options: Any

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import floats, optional_count
+from ._arrays import floats, numeric, optional_count
 from ._frames import check_format, frame_view
 from ._native import call, create, ffi, lib, read, read_array
 from ._options import Options
@@ -105,6 +105,8 @@ def keyframes(
     """
     if isinstance(frames, str | bytes | os.PathLike):
         raise TypeError("frames must be decoded frames, not the name of a file")
+    if hasattr(frames, "columns"):  # A data frame would yield its columns, or their names.
+        frames = numeric(frames, "frames")
     summarizer, times = Summarizer(**options), iter(_times(timestamps))
     for index, frame in enumerate(frames):
         time = next(times, None)

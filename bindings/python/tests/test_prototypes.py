@@ -15,7 +15,7 @@ def test_the_result_describes_its_picks():
     weights = np.random.default_rng(0).random(len(X))
     found = pickle.loads(pickle.dumps(repsel.prototypes(X, 20, weights=weights, include=[9, 4])))
     distances = cdist(X, X[found.indices])
-    assert list(found.indices[:2]) == [9, 4] and len(set(found.indices)) == 20
+    assert list(found.indices[:2]) == [9, 4] and len(set(found.indices)) == len(found) == 20
     assert distances[np.arange(len(X)), found.assignments] == pytest.approx(distances.min(axis=1))
     assert found.cost == pytest.approx(weights @ distances.min(axis=1))
     assert found.weights == pytest.approx(np.bincount(found.assignments, weights))

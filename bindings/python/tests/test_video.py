@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -75,6 +76,7 @@ def test_grey_yuv_and_features(clip):
     assert shots_of(repsel.keyframes(clip[..., 1])) == [1, 2, 3]
     vectors = clip[:, ::16, ::16].reshape(len(clip), -1)
     assert shots_of(repsel.keyframes(vectors)) == [0, 1, 2, 3]
+    assert shots_of(repsel.keyframes(pd.DataFrame(vectors))) == [0, 1, 2, 3]
 
 
 def test_timestamps_come_back(clip):

@@ -9,7 +9,8 @@ as_samples <- function(x, name = "x") {
   if (is.data.frame(x)) x <- table_to_matrix(x, name)
   if (inherits(x, "Matrix")) x <- as.matrix(x)
   if (!is_numbers(x) || length(dim(x)) > 2 || inherits(x, "dist")) {
-    refuse(name, " must be a numeric matrix or data frame, with one sample a row")
+    hint <- if (is.list(x)) "; t(sapply(x, c)) makes one of a list of images"
+    refuse(name, " must be a numeric matrix or data frame, with one sample a row", hint)
   }
   as_readable(x)
 }

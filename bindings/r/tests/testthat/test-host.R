@@ -103,3 +103,8 @@ test_that("a list's class cannot make the glue read past its end", {
   expect_length(keyframes(long(diag(9)))$assignments, 1)
   expect_identical(bag_classifier(long(diag(2), -diag(2)), 1:2)$classes, 1:2)
 })
+
+test_that("a request for more memory than there is leaves R working", {
+  expect_refused(similarity_graph(1:4e5, 3e5), "more memory than is free", "repsel_too_large")
+  expect_length(representatives(x, 3)$indices, 3)
+})

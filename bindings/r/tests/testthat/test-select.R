@@ -69,6 +69,8 @@ test_that("bad samples are refused, with their place counted from 1", {
     expect_refused(representatives(x, 2), "row 7, column 3")
   }
   expect_refused(representatives(cbind(1:3, c(1L, NA, 3L))), "row 2, column 2")
+  expect_refused(representatives(cbind(c(TRUE, FALSE, NA))), "row 3, column 1")
+  expect_refused(representatives(data.frame(a = 1:2, b = c(NA, 1L))), "row 1, column 2")
   expect_refused(representatives(iris), "column 'Species'")
   for (bad in list(letters, iris$Species, dist(x), list(1), NULL, array(0, c(2, 2, 2)))) {
     expect_refused(representatives(bad), "numeric matrix")
