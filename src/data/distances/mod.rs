@@ -6,6 +6,7 @@
 //! what the estimates leave in doubt. A `table` is the exception: it keeps the estimates.
 
 mod assign;
+mod below;
 mod codes;
 mod copies;
 mod frame;
@@ -21,6 +22,7 @@ mod tiles;
 mod tolerance;
 
 pub use assign::assign;
+pub(crate) use below::{below, list_below};
 pub(crate) use codes::Codes;
 pub(crate) use copies::{Copies, fingerprint};
 pub(crate) use frame::Frame;
@@ -32,5 +34,5 @@ pub(crate) use ranking::{Ranking, Side, keep_least};
 pub(crate) use ruler::{Ruler, measure, measure_pairs};
 pub(crate) use shortlists::Shortlists;
 pub(crate) use sketch::Sketch;
-pub(crate) use table::{Table, for_each_below};
+pub(crate) use table::Table;
 pub(crate) use tiles::{Panel, TILE_ROWS, Tile, TileSpace};

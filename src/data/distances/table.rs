@@ -120,38 +120,3 @@ fn write_roots(
         },
     );
 }
-
-/// Calls `visit` with the position and value of each distance that is below its limit. It is quick
-/// when they are few.
-#[inline(always)]
-pub(crate) fn for_each_below(distances: &[f32], limits: &[f32], mut visit: impl FnMut(usize, f32)) {
-    const STEP: usize = 2 * LANES;
-    let count = distances.len();
-    if count < LANES {
-        let below = (0..count).filter(|&at| distances[at] < limits[at]);
-        return below.for_each(|at| visit(at, distances[at]));
-    }
-    vectorized(
-        #[inline(always)]
-        || {
-            for start in (0..count).step_by(STEP) {
-                let [low, high] = [start, start + LANES];
-                let mut below =
-                    mask(distances, limits, low) | mask(distances, limits, high) << LANES;
-                while below != 0 {
-                    let at = start + below.trailing_zeros() as usize;
-                    visit(at, distances[at]);
-                    below &= below - 1;
-                }
-            }
-        },
-    );
-}
-
-/// A bit for each of the [`LANES`] distances from `start` that is there and below its limit.
-#[inline(always)]
-fn mask(distances: &[f32], limits: &[f32], start: usize) -> u64 {
-    let first = start.min(distances.len() - LANES);
-    let (distances, limits) = (&distances[first..][..LANES], &limits[first..][..LANES]);
-    u64::from(lanes_where(|lane| distances[lane] < limits[lane]).0) >> (start - first)
-}

@@ -11,7 +11,7 @@ use crate::data::simd::{dot, vectorized};
 use crate::run::{Result, Run};
 
 /// A sum rounded to four digits, as a key: sums that differ only by rounding tie.
-pub fn coarse(sum: f32) -> u32 {
+fn coarse(sum: f32) -> u32 {
     (sum.to_bits() + (1 << 9)) >> 10
 }
 
@@ -28,14 +28,20 @@ pub fn greedy(
     let mut picks = Vec::new();
     let mut first = None;
     if count > 0 && nearest[0].is_infinite() {
-        first = candidates.iter().copied().min_by_key(|&c| coarse(dot(table.row(c), weights)));
+        let costs = keys(table, candidates, |row| dot(row, weights), run)?;
+        first = costs.into_iter().zip(candidates).min_by_key(|entry| entry.0).map(|entry| *entry.1);
         if let Some(medoid) = first {
             nearest.copy_from_slice(table.row(medoid));
             picks.push((u32::MAX, medoid));
         }
     }
-    let open = candidates.iter().filter(|&&candidate| Some(candidate) != first);
-    let mut bounds: BinaryHeap<_> = open.map(|&candidate| (u32::MAX, Reverse(candidate))).collect();
+    if picks.len() == count {
+        return Ok(picks);
+    }
+    let gains = keys(table, candidates, |row| gain(row, &nearest, weights), run)?;
+    let open = gains.into_iter().zip(candidates).filter(|entry| Some(*entry.1) != first);
+    let mut bounds: BinaryHeap<_> =
+        open.map(|(gain, &candidate)| (gain, Reverse(candidate))).collect();
     while picks.len() < count
         && let Some((_, Reverse(candidate))) = bounds.pop()
     {
@@ -53,6 +59,20 @@ pub fn greedy(
         run.check()?;
     }
     Ok(picks)
+}
+
+/// A [`coarse`] sum over each candidate's row.
+fn keys(
+    table: &Table,
+    candidates: &[usize],
+    sum: impl Fn(&[f32]) -> f32 + Sync,
+    run: &Run,
+) -> Result<Vec<u32>> {
+    const TASK_ENTRIES: usize = 1 << 17;
+    let parts = run.map(candidates.chunks(TASK_ENTRIES.div_ceil(table.targets())), |part| {
+        Ok(part.iter().map(|&candidate| coarse(sum(table.row(candidate)))).collect::<Vec<_>>())
+    })?;
+    Ok(parts.concat())
 }
 
 /// Σ weight · max(nearest − distance, 0).

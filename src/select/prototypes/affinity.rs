@@ -4,7 +4,7 @@
 //! these edges, end up alike within a well-connected region and unrelated across a gap. The
 //! mismatch of two samples is one minus the cosine of their values, a sketch of diffusion distance.
 
-use crate::data::distances::{LANES, Line, Table, for_each_below};
+use crate::data::distances::{LANES, Line, Table, list_below};
 use crate::data::simd::{dot, vectorized};
 use crate::run::{Result, Run, blocks};
 
@@ -56,12 +56,16 @@ impl Affinity {
         Ok(Self { candidates, targets })
     }
 
-    /// From 0, for samples in one tight region, to 2.
+    /// `price` times each target's mismatch: from 0, in one tight region with `candidate`, to 2.
     #[inline(always)]
-    pub fn mismatch(&self, candidate: usize, target: usize) -> f32 {
-        let pairs = self.candidates[candidate].0.iter().zip(&self.targets[target].0);
-        let product: i32 = pairs.map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
-        1.0 - product as f32 / (UNIT * UNIT)
+    pub fn charges(&self, candidate: usize, price: f32) -> impl Fn(usize) -> f32 {
+        let (Line(own), targets) = (self.candidates[candidate], &self.targets[..]);
+        #[inline(always)]
+        move |target| {
+            let pairs = own.iter().zip(&targets[target].0);
+            let product: i32 = pairs.map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
+            price * (1.0 - product as f32 / (UNIT * UNIT))
+        }
     }
 }
 
@@ -127,10 +131,10 @@ fn nearby(table: &Table, run: &Run) -> Result<Vec<[(f32, usize); NEARBY]>> {
         let (mut limits, mut near) = (vec![f32::INFINITY; targets.len()], Vec::new());
         for candidate in 0..table.candidates() {
             let row = &table.row(candidate)[targets.clone()];
-            for_each_below(row, &limits, |target, _| near.push(target));
+            list_below(row, &limits, &mut near);
             for target in near.drain(..) {
                 let (list, entry) = (&mut lists[target], key(row[target], candidate));
-                let place = list[..NEARBY - 1].partition_point(|&held| held < entry);
+                let place = list[..NEARBY - 1].iter().filter(|&&held| held < entry).count();
                 list.copy_within(place..place + NEARBY, place + 1);
                 list[place] = entry;
                 limits[target] = unpack(list[NEARBY - 1]).0;

@@ -91,11 +91,18 @@ impl<'a> Board<'a> {
     pub fn swap(&self, picks: &mut [usize], run: &Run) -> Result<bool> {
         let mut rows = self.rows(picks);
         let price = || (LABEL_PRICE * self.mean_distance(&rows)) as f32;
-        let charge = match self.targets.problem.classes {
-            Some(_) => Charge::Labels(*self.targets.label_price.get_or_init(price)),
-            None => Charge::Nothing,
+        let has_changed = match &self.targets.problem.classes {
+            None => self.descend(|_| |_| 0.0, &mut rows, run)?,
+            Some(classes) => {
+                let price = *self.targets.label_price.get_or_init(price);
+                let charges = |candidate: usize| {
+                    let (class, others) =
+                        (classes[self.candidates[candidate]], &self.targets.classes);
+                    move |target: usize| price * f32::from(class != others[target])
+                };
+                self.descend(charges, &mut rows, run)?
+            }
         };
-        let has_changed = self.descend(charge, &mut rows, run)?;
         self.store(&rows, picks);
         Ok(has_changed)
     }
@@ -110,11 +117,13 @@ impl<'a> Board<'a> {
         let affinity = Affinity::new(&self.table, run)?;
         let mut rows = self.rows(picks);
         let (slots, distances) = self.table.nearest(rows.iter().copied());
-        let mismatches = (0..slots.len()).map(|t| affinity.mismatch(rows[slots[t] as usize], t));
+        let mismatches =
+            (0..slots.len()).map(|t| affinity.charges(rows[slots[t] as usize], 1.0)(t));
         let (mismatch, distance) = (self.targets.mean(mismatches), self.targets.mean(distances));
         for share in GRAPH_SHARES {
-            let price = share * distance / mismatch.max(MIN_MISMATCH);
-            self.descend(Charge::Graph(&affinity, price as f32), &mut rows, run)?;
+            let price = (share * distance / mismatch.max(MIN_MISMATCH)) as f32;
+            let charges = |candidate| affinity.charges(candidate, price);
+            self.descend(charges, &mut rows, run)?;
             if self.mean_distance(&rows) <= (1.0 + budget) * distance {
                 self.store(&rows, picks);
                 break;
@@ -123,9 +132,15 @@ impl<'a> Board<'a> {
         Ok(())
     }
 
-    fn descend(&self, charge: Charge, rows: &mut [usize], run: &Run) -> Result<bool> {
+    /// `charges` gives, for a candidate, what each target costs beyond its distance.
+    fn descend<Charge: Fn(usize) -> f32>(
+        &self,
+        charges: impl Fn(usize) -> Charge + Sync,
+        rows: &mut [usize],
+        run: &Run,
+    ) -> Result<bool> {
         let classes = self.candidates.iter().map(|&c| self.targets.problem.class(c)).collect();
-        let rules = BoardRules { board: self, classes, charge };
+        let rules = BoardRules { board: self, classes, charges };
         descend(&self.table, &self.targets.weights, &rules, rows, run)
     }
 
@@ -142,30 +157,21 @@ impl<'a> Board<'a> {
     }
 }
 
-/// What a mismatch is, with its price.
-enum Charge<'a> {
-    Nothing,
-    Labels(f32),
-    Graph(&'a Affinity, f32),
-}
-
-struct BoardRules<'a> {
+struct BoardRules<'a, Charges> {
     board: &'a Board<'a>,
     /// By candidate.
     classes: Vec<usize>,
-    charge: Charge<'a>,
+    charges: Charges,
 }
 
-impl Rules for BoardRules<'_> {
+impl<Charges, Charge> Rules for BoardRules<'_, Charges>
+where
+    Charges: Fn(usize) -> Charge + Sync,
+    Charge: Fn(usize) -> f32,
+{
     #[inline(always)]
-    fn charge(&self, candidate: usize, target: usize) -> f32 {
-        match self.charge {
-            Charge::Nothing => 0.0,
-            Charge::Labels(price) => {
-                price * f32::from(self.classes[candidate] != self.board.targets.classes[target])
-            }
-            Charge::Graph(affinity, price) => price * affinity.mismatch(candidate, target),
-        }
+    fn charges(&self, candidate: usize) -> impl Fn(usize) -> f32 {
+        (self.charges)(candidate)
     }
 
     fn allows(&self, picks: &[usize], slot: usize, candidate: usize) -> bool {

@@ -8,7 +8,8 @@
 
 use std::cmp::Reverse;
 
-use crate::data::distances::{Table, for_each_below};
+use crate::data::distances::{Table, below, list_below};
+use crate::data::simd::vectorized;
 use crate::run::{Result, Run};
 
 /// A swap must save this share of a pick's average cost, so that rounding decides nothing.
@@ -18,12 +19,12 @@ const MAX_ROUNDS: usize = 100;
 /// One candidate in this many is a runner-up.
 const RUNNERS_UP: usize = 6;
 /// Distances that one task screens.
-const TASK_ENTRIES: usize = 1 << 17;
+const TASK_ENTRIES: usize = 1 << 15;
 
 /// What a search needs to know beside the distances. Picks and candidates are rows of the table.
 pub trait Rules: Sync {
-    /// What `target` costs beyond its distance when it belongs to `candidate`.
-    fn charge(&self, candidate: usize, target: usize) -> f32;
+    /// What each target costs beyond its distance when it belongs to `candidate`.
+    fn charges(&self, candidate: usize) -> impl Fn(usize) -> f32;
     /// Whether `candidate` may take the place of `picks[slot]`.
     fn allows(&self, picks: &[usize], slot: usize, candidate: usize) -> bool;
 }
@@ -119,16 +120,12 @@ impl<'a, R: Rules> State<'a, R> {
         state
     }
 
-    #[inline(always)]
-    fn cost(&self, candidate: usize, target: usize, distance: f32) -> f32 {
-        self.weights[target] * (distance + self.rules.charge(candidate, target))
-    }
-
     /// Links `target` to the pick in `slot`, if that is one of its two nearest so far.
     fn link(&mut self, slot: usize, target: usize) {
         let distance = self.table.row(self.picks[slot])[target];
         if distance < self.reach[target] {
-            let link = Link { slot, distance, cost: self.cost(self.picks[slot], target, distance) };
+            let charge = self.rules.charges(self.picks[slot])(target);
+            let link = Link { slot, distance, cost: self.weights[target] * (distance + charge) };
             let [first, _] = self.links[target];
             self.links[target] =
                 if distance < first.distance { [link, first] } else { [first, link] };
@@ -138,9 +135,7 @@ impl<'a, R: Rules> State<'a, R> {
 
     fn connect(&mut self, slot: usize) {
         let mut near = Vec::with_capacity(self.reach.len());
-        for_each_below(self.table.row(self.picks[slot]), &self.reach, |target, _| {
-            near.push(target)
-        });
+        list_below(self.table.row(self.picks[slot]), &self.reach, &mut near);
         near.into_iter().for_each(|target| self.link(slot, target));
     }
 
@@ -184,20 +179,26 @@ impl<'a, R: Rules> State<'a, R> {
 
     fn offer(&self, candidate: usize, losses: &mut Vec<f64>) -> Offer {
         losses.clone_from(&self.losses);
-        let (mut gain, mut least_loss) = (0.0, self.least_loss);
-        for_each_below(
-            self.table.row(candidate),
-            &self.reach,
+        let (losses, row) = (&mut losses[..], self.table.row(candidate));
+        let (links, weights) = (&self.links[..row.len()], &self.weights[..row.len()]);
+        let charge = self.rules.charges(candidate);
+        let (gain, least_loss) = vectorized(
             #[inline(always)]
-            |target, distance| {
-                let [first, second] = self.links[target];
-                let cost = f64::from(self.cost(candidate, target, distance));
-                // What the target costs while its nearest pick stays; without it, it costs `cost`.
-                let kept = if distance < first.distance { cost } else { f64::from(first.cost) };
-                gain += f64::from(first.cost) - kept;
-                let loss = &mut losses[first.slot];
-                *loss += (cost - kept) - (f64::from(second.cost) - f64::from(first.cost));
-                least_loss = if *loss < least_loss { *loss } else { least_loss };
+            || {
+                let (mut gain, mut least) = (0.0, self.least_loss);
+                for target in below(row, &self.reach) {
+                    let ([first, second], distance) = (links[target], row[target]);
+                    let cost = weights[target] * (distance + charge(target));
+                    // What the target costs while its nearest pick stays; without it, it costs `cost`.
+                    let kept = if distance < first.distance { cost } else { first.cost };
+                    let [cost, kept, now, next] =
+                        [cost, kept, first.cost, second.cost].map(f64::from);
+                    gain += now - kept;
+                    let loss = &mut losses[first.slot];
+                    *loss += (cost - kept) - (next - now);
+                    least = if *loss < least { *loss } else { least };
+                }
+                (gain, least)
             },
         );
         let mut best = Offer { candidate, slot: None, saving: (gain - least_loss).min(0.0) };
