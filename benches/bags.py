@@ -21,9 +21,10 @@ import repsel
 
 Problem = tuple[list[Array], Array]
 
-# The peer's grid is as large as repsel's for one value of mu.
+# The peer tries as many settings as repsel does: the same four values of γ, and one cost for each
+# λ and mu. Both span three decades.
 GAMMA_MULTIPLES = (0.25, 0.5, 1, 2)
-COSTS = (1, 10, 100, 1000)
+COSTS = {"l2_l21": np.geomspace(1, 1000, 8), "l2": np.geomspace(1, 1000, 4)}
 
 
 def bag_set(data: Datasets, name: str) -> Problem:
@@ -85,21 +86,21 @@ class SetKernelSVC:
         return np.asarray(self.svc.predict(self.set_kernel(bags, [self.multiple])[0]))
 
 
-def tune_peer(bags: Sequence[Array], y: Array, kernel: str) -> SetKernelSVC:
+def tune_peer(bags: Sequence[Array], y: Array, kernel: str, costs: Array) -> SetKernelSVC:
     """Each fold learns its own scaling, and computes each γ's kernel once."""
-    right = np.zeros((len(GAMMA_MULTIPLES), len(COSTS)))
+    right = np.zeros((len(GAMMA_MULTIPLES), len(costs)))
     for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(y, y):
         set_kernel = SetKernel([bags[bag] for bag in train], kernel)
         grams = set_kernel(None, GAMMA_MULTIPLES)
         crosses = set_kernel([bags[bag] for bag in test], GAMMA_MULTIPLES)
         for i, j in np.ndindex(right.shape):
-            svc = SVC(C=COSTS[j], kernel="precomputed").fit(grams[i], y[train])
+            svc = SVC(C=costs[j], kernel="precomputed").fit(grams[i], y[train])
             right[i, j] += np.sum(svc.predict(crosses[i]) == y[test])
     best_multiple, best_cost = np.unravel_index(right.argmax(), right.shape)
-    return SetKernelSVC(kernel, GAMMA_MULTIPLES[best_multiple], COSTS[best_cost]).fit(bags, y)
+    return SetKernelSVC(kernel, GAMMA_MULTIPLES[best_multiple], costs[best_cost]).fit(bags, y)
 
 
-def beside_svc(name: str, problem: Problem, kernel: str, tunes: Sequence[str]) -> Iterator[Row]:
+def beside_svc(name: str, problem: Problem, kernel: str) -> Iterator[Row]:
     """Each row is the default penalty or l2, which, like the SVC, selects no instances."""
     bags, y = problem
     case = f"{name}, {len(set(y))} classes, {kernel}"
@@ -107,17 +108,16 @@ def beside_svc(name: str, problem: Problem, kernel: str, tunes: Sequence[str]) -
     fitting = median_time(partial(peer.fit, bags, y))
     # A third of the bags keeps the peer's time short; its cost is linear in them.
     predicting = median_time(partial(peer.predict, bags[::3]))
-    for penalty in ("l2_l21", "l2"):
+    for penalty, costs in COSTS.items():
         model = repsel.BagClassifier(penalty, kernel=kernel)
         seconds = median_time(partial(model.fit, bags, y))
         yield Row(f"Bag fit, {penalty}", case, seconds, "SVC", fitting)
         seconds = median_time(partial(model.predict, bags[::3]))
         yield Row(f"Bag prediction, {penalty}", case, seconds, "SVC", predicting)
-    tuning = median_time(partial(tune_peer, bags, y, kernel)) if tunes else None
-    for penalty in tunes:
+        tuning = median_time(partial(tune_peer, bags, y, kernel, costs))
         tuned = repsel.BagClassifierCV(penalty, kernel=kernel)
         seconds = median_time(partial(tuned.fit, bags, y))
-        note = f"{len(tuned.settings_['mu'])} settings, against {len(GAMMA_MULTIPLES) * len(COSTS)}"
+        note = f"{len(tuned.settings_['mu'])} settings, against {len(GAMMA_MULTIPLES) * len(costs)}"
         yield Row(f"Bag self-tuning, {penalty}", case, seconds, "SVC", tuning, note=note)
 
 
@@ -152,16 +152,15 @@ x[:, :5, :4] += 2 * y[:, None, None]
 
 def rows(data: Datasets) -> Iterator[Row]:
     warnings.simplefilter("error", repsel.ConvergenceWarning)
-    both, corel = ("l2_l21", "l2"), bag_set(data, "corel1000")
-    wren, y = bag_set(data, "birds_winter_wren")
+    corel, wren = bag_set(data, "corel1000"), bag_set(data, "birds_winter_wren")
     results = [
-        *beside_svc("MUSK2", bag_set(data, "musk2"), "rbf", both),
-        *beside_svc("winter wren", (wren, y), "rbf", []),
-        *beside_svc("half the wren bags", (wren[::2], y[::2]), "rbf", both),
-        *beside_svc("Corel", corel, "rbf", ["l2"]),
-        *beside_svc("60 bags of 60 digits", digit_bags(60, 60, 10), "rbf", ["l2"]),
-        *beside_svc("100 bags of 30 digits", digit_bags(100, 30, 2), "chi2", both),
-        *beside_svc("50 bags of 50 digits", digit_bags(50, 50, 10), "chi2", both),
+        *beside_svc("MUSK2", bag_set(data, "musk2"), "rbf"),
+        *beside_svc("winter wren", wren, "rbf"),
+        *beside_svc("half the wren bags", (wren[0][::2], wren[1][::2]), "rbf"),
+        *beside_svc("Corel", corel, "rbf"),
+        *beside_svc("60 bags of 60 digits", digit_bags(60, 60, 10), "rbf"),
+        *beside_svc("100 bags of 30 digits", digit_bags(100, 30, 2), "chi2"),
+        *beside_svc("50 bags of 50 digits", digit_bags(50, 50, 10), "chi2"),
     ]
     yield from sorted(results, key=lambda row: row.work)
     for name in ("musk1", "elephant"):
@@ -169,6 +168,6 @@ def rows(data: Datasets) -> Iterator[Row]:
             f"path of 20 λ, {name}", partial(repsel.bag_path, *bag_set(data, name)), 30
         )
     yield beside_fista(
-        "Corel, 10 classes", lambda **more: repsel.BagClassifier(**more).fit(*corel), 2
+        "Corel, 10 classes", lambda **more: repsel.BagClassifier(**more).fit(*corel), 20
     )
     yield large_fit()

@@ -2,12 +2,15 @@
 
 use faer::{Mat, MatRef};
 
-use super::instances::{Anchors, Instances, TILE};
+use super::instances::{Anchors, Instances};
 use super::{Bags, Pooling};
-use crate::data::dense::{take_rows, zeros};
+use crate::data::dense::zeros;
 use crate::data::kernel::KernelKind;
 use crate::data::scaling::Scaling;
 use crate::run::{Result, Run};
+
+/// New instances are copied and scaled this many at a time.
+const BATCH: usize = 4096;
 
 /// The functions that share one γ.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,35 +62,48 @@ impl Expansion {
     ///
     /// In a precomputed kernel, the columns of these bags' own instances start at `offset`.
     pub fn scores(&self, bags: &Bags, level: Level, offset: usize, run: &Run) -> Result<Mat<f64>> {
+        let mut terms = self.term_scores(bags, level, offset, run)?;
+        let mut total = terms.remove(0);
+        terms.iter().for_each(|term| total += term);
+        Ok(total)
+    }
+
+    /// The same for each term by itself.
+    pub fn term_scores(
+        &self,
+        bags: &Bags,
+        level: Level,
+        offset: usize,
+        run: &Run,
+    ) -> Result<Vec<Mat<f64>>> {
         let count = if level == Level::Bag { bags.count() } else { bags.instance_count() };
-        let mut scores = zeros(self.terms[0].intercepts.len(), count, "the scores")?;
+        let scores =
+            self.terms.iter().map(|term| zeros(term.intercepts.len(), count, "the scores"));
+        let (mut scores, mut done) = (scores.collect::<Result<Vec<Mat<f64>>>>()?, 0);
         let gammas: Vec<f64> = self.terms.iter().map(|term| term.gamma).collect();
         let weights: Vec<MatRef<f64>> =
             self.terms.iter().map(|term| term.weights.as_ref()).collect();
-        let mut rest = Some(scores.as_mut().transpose_mut());
-        let tasks = bags.runs(TILE).into_iter().map(|members| {
-            let part = bags.subset(members);
-            let spans: Vec<_> = match level {
-                Level::Bag => (0..part.count()).map(|bag| part.span(bag)).collect(),
-                Level::Instance => (0..part.instance_count()).map(|i| i..i + 1).collect(),
+        for members in bags.runs(BATCH) {
+            let instances =
+                Instances::new(bags.subset(members), self.kind, &self.scaling, offset, run)?;
+            let starts: Vec<usize> = match level {
+                Level::Bag => instances.bags.starts().into(),
+                Level::Instance => (0..=instances.count()).collect(),
             };
-            (take_rows(&mut rest, spans.len()), spans, part)
-        });
-        run.for_each(tasks, |(mut out, spans, part)| {
-            let instances = Instances::new(part, self.kind, &self.scaling, offset, run)?;
-            let values = instances.expand(&self.anchors, &gammas, &weights, run)?;
-            for (slot, span) in spans.into_iter().enumerate() {
-                let pooling =
-                    instances.pooling_weights(span.clone(), self.pooling, &gammas, run)?;
-                for ((term, values), weight) in self.terms.iter().zip(&values).zip(pooling) {
+            let sums = instances.expand(&starts, &self.anchors, &gammas, &weights, run)?;
+            let poolings = run.map(starts.windows(2), |ends| {
+                instances.pooling_weights(ends[0]..ends[1], self.pooling, &gammas, run)
+            })?;
+            for (index, (term, scores)) in self.terms.iter().zip(&mut scores).enumerate() {
+                for (slot, pooling) in poolings.iter().enumerate() {
                     for (c, intercept) in term.intercepts.iter().enumerate() {
-                        let sum: f64 = values.col_as_slice(c)[span.clone()].iter().sum();
-                        out[(slot, c)] += intercept + weight * sum;
+                        scores[(c, done + slot)] =
+                            intercept + pooling[index] * sums[index][(slot, c)];
                     }
                 }
             }
-            Ok(())
-        })?;
+            done += poolings.len();
+        }
         Ok(scores)
     }
 }

@@ -1,10 +1,11 @@
 //! The settings that self-tuning tries.
 
+use super::labels::Targets;
 use super::options::SCALE;
-use super::solver::Minimizer;
+use super::solver::{Minimizer, kernel_room};
 use super::stage::Stage;
 use super::training::Training;
-use super::{BagOptions, Penalty, With};
+use super::{BagOptions, Bags, Penalty, With};
 use crate::run::{Bounds, Result, Run, options};
 
 pub(super) const FOLDS: Bounds = Bounds { text: "2 or more", contains: |x| x >= 2.0 };
@@ -34,7 +35,7 @@ options! {
 pub type TuneOptions = With<BagOptions, Search>;
 
 /// The values to try for one parameter.
-pub(super) enum Axis {
+enum Axis {
     Given(Vec<f64>),
     /// Multiples of a unit that each training set finds for itself.
     Relative(&'static [f64]),
@@ -59,7 +60,7 @@ impl Axis {
         }
     }
 
-    pub fn count(&self) -> usize {
+    fn count(&self) -> usize {
         self.values(|| 1.0).len()
     }
 }
@@ -67,23 +68,25 @@ impl Axis {
 /// The settings, numbered with λ changing fastest and γ slowest.
 pub(super) struct Grid {
     gammas: Axis,
-    mus: Vec<f64>,
-    pub lambdas: Axis,
+    pub mus: Vec<f64>,
+    lambdas: Axis,
+    /// Holds each γ's K, for one fold after another: fresh memory is slow to fill.
+    room: Vec<f32>,
 }
 
 impl Grid {
-    pub fn new(With { base, added }: &TuneOptions) -> Self {
-        Self {
-            gammas: match base.kernel.has_gamma() {
-                true => Axis::new(&added.gamma, base.gamma, &GAMMA_MULTIPLES),
-                false => Axis::Given(vec![1.0]),
-            },
-            mus: match base.penalty {
-                Penalty::L2L21 => Axis::new(&added.mu, base.mu, &MUS).values(|| 1.0),
-                _ => vec![base.mu()],
-            },
-            lambdas: Axis::new(&added.regularization, base.regularization, &LAMBDA_SHARES),
-        }
+    pub fn new(With { base, added }: &TuneOptions, bags: &Bags, targets: &Targets) -> Self {
+        let gammas = match base.kernel.has_gamma() {
+            true => Axis::new(&added.gamma, base.gamma, &GAMMA_MULTIPLES),
+            false => Axis::Given(vec![1.0]),
+        };
+        let mus = match base.penalty {
+            Penalty::L2L21 => Axis::new(&added.mu, base.mu, &MUS).values(|| 1.0),
+            _ => vec![base.mu()],
+        };
+        let lambdas = Axis::new(&added.regularization, base.regularization, &LAMBDA_SHARES);
+        let room = kernel_room(bags, targets, base, &mus, gammas.count());
+        Self { gammas, mus, lambdas, room }
     }
 
     pub fn count(&self) -> usize {
@@ -92,14 +95,14 @@ impl Grid {
 
     /// The result of `task` for each γ and μ in turn, given the number of its first setting.
     pub fn map_paths<T: Send>(
-        &self,
+        &mut self,
         training: &Training,
         stage: Stage,
         run: &Run,
         task: impl Fn(usize, PathStart, Stage) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let gammas = self.gammas.values(|| training.instances.default_gamma());
-        let designs = training.designs(&gammas, stage.part(0, 2), run)?;
+        let designs = training.designs(&gammas, &mut self.room, stage.part(0, 2), run)?;
         let count = designs.len() * self.mus.len();
         run.map(0..count, |path| {
             let (design, mu) = (&designs[path / self.mus.len()], self.mus[path % self.mus.len()]);

@@ -5,14 +5,12 @@ use std::ops::Range;
 use faer::prelude::ReborrowMut;
 use faer::{Accum, Mat, MatMut, MatRef};
 
+use super::tiles::{TILE, add_row_sums, tiles, within};
 use super::{BagOptions, Bags, Pooling};
-use crate::data::dense::{columns, multiply_tile, take_rows, zeros};
-use crate::data::kernel::{Kernel, KernelKind};
+use crate::data::dense::{columns, multiply_tile, zeros};
+use crate::data::kernel::{Kernel, KernelKind, double_gamma};
 use crate::data::scaling::Scaling;
 use crate::run::{Error, Result, Run, blocks, memory};
-
-/// The side of a tile of the kernel. Two tiles and their instances fit in a core's own cache.
-pub(super) const TILE: usize = 192;
 
 /// Some instances as the kernel's second argument.
 #[derive(Clone, Debug, PartialEq)]
@@ -138,8 +136,11 @@ impl<'a> Instances<'a> {
         mut visit: impl FnMut(usize, MatRef<f64>),
     ) {
         let (rows, cols) = compared.shape();
+        // In the default grid, each kernel is the square of the one before.
+        let is_doubling =
+            self.kind.has_gamma() && gammas.windows(2).all(|pair| pair[1] == 2.0 * pair[0]);
         for (index, &gamma) in gammas.iter().enumerate() {
-            let mut tile = if index + 1 == gammas.len() {
+            let mut tile = if is_doubling || index + 1 == gammas.len() {
                 compared.rb_mut()
             } else {
                 spare.resize_with(rows.max(spare.nrows()), cols.max(spare.ncols()), |_, _| 0.0);
@@ -147,39 +148,59 @@ impl<'a> Instances<'a> {
                 copy.copy_from(compared.as_ref());
                 copy
             };
-            Kernel { kind: self.kind, gamma }.finish(tile.rb_mut());
+            match is_doubling && index > 0 {
+                true => double_gamma(tile.rb_mut()),
+                false => Kernel { kind: self.kind, gamma }.finish(tile.rb_mut()),
+            }
             visit(index, tile.as_ref());
         }
     }
 
-    /// K(instances, anchors) · weights, for each γ and its weights.
+    /// K(instances, anchors) · weights for each γ and its weights, with the rows summed in groups.
+    ///
+    /// `starts` has each group's first instance, and then the number of instances.
     pub fn expand(
         &self,
+        starts: &[usize],
         anchors: &Anchors,
         gammas: &[f64],
         weights: &[MatRef<f64>],
         run: &Run,
     ) -> Result<Vec<Mat<f64>>> {
-        let sums = weights.iter().map(|weights| zeros(self.count(), weights.ncols(), "the scores"));
-        let mut sums = sums.collect::<Result<Vec<Mat<f64>>>>()?;
-        let mut strips: Vec<_> = sums.iter_mut().map(|sums| sums.as_mut()).map(Some).collect();
-        let tasks = blocks(self.count(), TILE).map(|rows| {
-            let parts: Vec<_> = strips.iter_mut().map(|rest| take_rows(rest, rows.len())).collect();
-            (rows, parts)
-        });
-        let scratch = || (self.buffer(anchors), Mat::new());
-        run.for_each_with(tasks, scratch, |(buffer, spare), (rows, mut parts)| {
+        let blank = |groups: usize| -> Result<Vec<Mat<f64>>> {
+            weights.iter().map(|weights| zeros(groups, weights.ncols(), "the scores")).collect()
+        };
+        let strips = run.map(blocks(self.count(), TILE), |rows| {
+            let first = starts.partition_point(|&start| start <= rows.start) - 1;
+            let last = starts.partition_point(|&start| start < rows.end);
+            let groups = within(&starts[first..=last], &rows);
+            let (mut sums, mut buffer) = (blank(groups.len())?, self.buffer(anchors));
+            let (mut pooled, mut spare) = (Mat::zeros(groups.len(), buffer.ncols()), Mat::new());
             for cols in blocks(anchors.count(), TILE) {
                 run.check()?;
-                let compared = self.compare(buffer, rows.clone(), anchors, cols.clone());
-                self.each_kernel(compared, gammas, spare, |index, tile| {
+                let compared = self.compare(&mut buffer, rows.clone(), anchors, cols.clone());
+                self.each_kernel(compared, gammas, &mut spare, |index, tile| {
+                    let tile = if groups.len() == rows.len() {
+                        tile
+                    } else {
+                        pooled.fill(0.0);
+                        add_row_sums(pooled.as_mut(), tile, &groups);
+                        pooled.subcols(0, cols.len())
+                    };
                     let weights = weights[index].get(cols.clone(), ..);
-                    multiply_tile(parts[index].rb_mut(), Accum::Add, tile, weights, 1.0);
+                    multiply_tile(sums[index].as_mut(), Accum::Add, tile, weights, 1.0);
                 });
             }
-            Ok(())
+            Ok((first, sums))
         })?;
-        Ok(sums)
+        let mut totals = blank(starts.len() - 1)?;
+        for (first, sums) in strips {
+            for (total, sums) in totals.iter_mut().zip(sums) {
+                let mut rows = total.subrows_mut(first, sums.nrows());
+                rows += sums;
+            }
+        }
+        Ok(totals)
     }
 
     /// The pooling weight, under each γ, of a bag that holds the given instances.
@@ -220,11 +241,6 @@ impl Pooling {
             Self::Normalized => 0.0,
         }
     }
-}
-
-/// Cuts a range into tiles.
-pub(super) fn tiles(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    blocks(range.len(), TILE).map(move |tile| range.start + tile.start..range.start + tile.end)
 }
 
 fn raw_values(bags: &Bags, kind: KernelKind, run: &Run) -> Result<Mat<f64>> {

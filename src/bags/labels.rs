@@ -103,6 +103,11 @@ impl Targets {
         Self { classes: self.classes.clone(), of_bag }
     }
 
+    /// The number of columns of α that a solver keeps: with two classes, α_0 = −α_1.
+    pub fn columns(&self) -> usize {
+        if self.classes.count() == 2 { 1 } else { self.classes.count() }
+    }
+
     /// The number of bags in each class.
     pub fn sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.classes.count()];

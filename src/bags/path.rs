@@ -62,7 +62,8 @@ pub fn path(bags: &Bags, labels: &Labels, options: &PathOptions, run: &Run) -> R
     let With { base: options, added: steps } = options;
     let targets = checked(bags, labels, options.kernel, run)?;
     let training = Training::new(bags.clone(), &targets, options, run)?;
-    let design = training.design(run)?;
+    let mut room = training.room();
+    let design = training.design(&mut room, run)?;
     let mut minimizer = training.minimizer(&design, options.mu(), run)?;
     let lambdas = steps.lambdas(minimizer.lambda0());
     let mut path =

@@ -21,8 +21,13 @@ impl Stage {
         Self { start: self.start + index as f64 * width, width, ..self }
     }
 
+    /// A stretch of no length, at this share of the way.
+    pub fn at(self, fraction: f64) -> Self {
+        Self { start: self.start + self.width * fraction.clamp(0.0, 1.0), width: 0.0, ..self }
+    }
+
     /// Reports the share of this stretch that is done, and fails if the call was cancelled.
     pub fn report(self, fraction: f64, run: &Run) -> Result<()> {
-        run.progress(self.name, self.start + self.width * fraction.clamp(0.0, 1.0))
+        run.progress(self.name, self.at(fraction).start)
     }
 }

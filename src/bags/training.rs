@@ -5,7 +5,7 @@ use super::expansion::{Expansion, Term};
 use super::instances::Instances;
 use super::labels::Targets;
 use super::precomputed::require_kernel;
-use super::solver::Minimizer;
+use super::solver::{Minimizer, kernel_room};
 use super::stage::Stage;
 use super::{BagOptions, Bags, Classifier, Labels, Penalty, Setting};
 use crate::data::kernel::KernelKind;
@@ -56,15 +56,27 @@ impl<'a> Training<'a> {
         Ok(Self { options, targets, instances, bag_weights, scaling })
     }
 
-    pub fn designs(&self, gammas: &[f64], stage: Stage, run: &Run) -> Result<Vec<Design<'_>>> {
-        Design::new(&self.instances, gammas, self.options.pooling(), stage, run)
+    /// A design for each γ. They keep K if `room` holds them all.
+    pub fn designs<'b>(
+        &'b self,
+        gammas: &[f64],
+        room: &'b mut [f32],
+        stage: Stage,
+        run: &Run,
+    ) -> Result<Vec<Design<'b>>> {
+        Design::new(&self.instances, gammas, self.options.pooling(), room, stage, run)
+    }
+
+    /// Room for the K of [`Self::design`], if that pays.
+    pub fn room(&self) -> Vec<f32> {
+        kernel_room(&self.instances.bags, self.targets, self.options, &[self.options.mu()], 1)
     }
 
     /// The design of the options' own γ.
-    pub fn design(&self, run: &Run) -> Result<Design<'_>> {
+    pub fn design<'b>(&'b self, room: &'b mut [f32], run: &Run) -> Result<Design<'b>> {
         let given = self.options.gamma.filter(|_| self.options.kernel.has_gamma());
         let gamma = given.unwrap_or_else(|| self.instances.default_gamma());
-        Ok(self.designs(&[gamma], Stage::new("kernel"), run)?.remove(0))
+        Ok(self.designs(&[gamma], room, Stage::new("kernel"), run)?.remove(0))
     }
 
     pub fn minimizer<'b>(
@@ -100,7 +112,8 @@ impl Classifier {
         options.validate()?;
         let targets = checked(bags, labels, options.kernel, run)?;
         let training = Training::new(bags.clone(), &targets, options, run)?;
-        let (design, mu) = (training.design(run)?, options.mu());
+        let mut room = training.room();
+        let (design, mu) = (training.design(&mut room, run)?, options.mu());
         let mut minimizer = training.minimizer(&design, mu, run)?;
         let default = default_share(options.penalty) * minimizer.lambda0();
         let regularization = options.regularization.unwrap_or(default);
@@ -114,5 +127,31 @@ impl Classifier {
             log_loss: None,
         };
         training.classifier(vec![term], vec![setting], report)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::Matrix;
+
+    /// Only a problem too large for a test would be refused room for K.
+    #[test]
+    fn a_solve_without_the_kernel_reaches_the_same_optimum() {
+        let (mut random, run) = (fastrand::Rng::with_seed(0), Run::new());
+        let x: Vec<f64> = (0..900 * 4).map(|_| random.f64()).collect();
+        let ids: Vec<usize> = (0..900).map(|row| row % 150).collect();
+        let bags = Bags::from_ids(Matrix::from_rows(&x, 900, 4).unwrap(), &ids, 150).unwrap();
+        let labels = Labels::Numbers((0..150).map(|bag| (4.0 * x[4 * bag]).floor()).collect());
+        let (targets, options) = (Targets::new(&labels, 150).unwrap(), BagOptions::default());
+        let training = Training::new(bags, &targets, &options, &run).unwrap();
+        let [with, without] = [training.room(), Vec::new()].map(|mut room| {
+            let design = training.design(&mut room, &run).unwrap();
+            let mut minimizer = training.minimizer(&design, 0.5, &run).unwrap();
+            let (_, report) = minimizer.solve(0.01, Stage::new("solving"), &run).unwrap();
+            assert!(report.converged);
+            (design.kernel.is_some(), report.objective)
+        });
+        assert!(with.0 && !without.0 && (with.1 / without.1 - 1.0).abs() < options.tol);
     }
 }

@@ -33,18 +33,18 @@ pub(super) fn tune(
     stage: Stage,
     run: &Run,
 ) -> Result<Classifier> {
-    let grid = Grid::new(options);
+    let mut grid = Grid::new(options, bags, targets);
     let folds = stratified(targets, options.added.folds, options.added.seed);
     let bag_weights = targets.weights(&options.base.class_weight)?;
     // Ranking the settings needs fewer digits than the model does.
-    let rough = BagOptions { tol: options.base.tol.sqrt(), ..options.base.clone() };
+    let rough = BagOptions { tol: options.base.tol.cbrt(), ..options.base.clone() };
     let mut tallies = vec![Tally::default(); grid.count()];
     for (index, fold) in folds.iter().enumerate() {
         let stage = stage.part(index, folds.len() + 1);
-        let scores = held_out_scores(bags, targets, fold, &grid, &rough, stage, run)?;
+        let scores = held_out_scores(bags, targets, fold, &mut grid, &rough, stage, run)?;
         let paths = scores.iter().flat_map(|scores| {
             let classes = targets.classes.count();
-            (0..grid.lambdas.count()).map(move |step| scores.subrows(step * classes, classes))
+            (0..scores.nrows() / classes).map(move |step| scores.subrows(step * classes, classes))
         });
         for (tally, scores) in tallies.iter_mut().zip(paths) {
             for (&bag, scores) in fold.test.iter().zip(scores.col_iter()) {
@@ -63,7 +63,7 @@ pub(super) fn tune(
 
     let training = Training::new(bags.clone(), targets, &options.base, run)?;
     let stage = stage.part(folds.len(), folds.len() + 1);
-    let (terms, mut settings, reports) = refit(&training, &grid, &shares, stage, run)?;
+    let (terms, mut settings, reports) = refit(&training, &mut grid, &shares, stage, run)?;
     for (setting, tally) in settings.iter_mut().zip(&tallies).filter(|(_, tally)| tally.total > 0.0)
     {
         (setting.accuracy, setting.log_loss) =
@@ -96,12 +96,12 @@ impl Tally {
     }
 }
 
-/// For each γ and μ, the scores of each λ and class (the rows) for each held-out bag.
+/// For each γ, the scores of each μ, λ and class (the rows) for each held-out bag.
 fn held_out_scores(
     bags: &Bags,
     targets: &Targets,
     fold: &Fold,
-    grid: &Grid,
+    grid: &mut Grid,
     options: &BagOptions,
     stage: Stage,
     run: &Run,
@@ -109,21 +109,28 @@ fn held_out_scores(
     let [train, test] = [&fold.train, &fold.test].map(|part| bags.subset(part.iter().copied()));
     let (targets, classes) = (targets.subset(&fold.train), targets.classes.count());
     let training = Training::new(train, &targets, options, run)?;
-    grid.map_paths(
+    let paths = grid.map_paths(
         &training,
         stage,
         run,
-        |_, PathStart { gamma, lambdas, mut minimizer, .. }, stage| {
-            let weights = zeros(training.instances.count(), lambdas.len() * classes, "the path")?;
-            let mut all = Term { gamma, weights, intercepts: Vec::new() };
-            for (step, &lambda) in lambdas.iter().enumerate() {
-                let (term, _) = minimizer.solve(lambda, stage.part(step, lambdas.len()), run)?;
-                all.weights.subcols_mut(step * classes, classes).copy_from(&term.weights);
-                all.intercepts.extend(term.intercepts);
-            }
-            training.expansion(vec![all])?.0.scores(&test, Level::Bag, 0, run)
+        |_, PathStart { lambdas, mut minimizer, .. }, stage| {
+            let solve = |(step, &lambda)| {
+                Ok(minimizer.solve(lambda, stage.part(step, lambdas.len()), run)?.0)
+            };
+            lambdas.iter().enumerate().map(solve).collect::<Result<Vec<Term>>>()
         },
-    )
+    )?;
+    let side_by_side = |paths: &[Vec<Term>]| {
+        let terms: Vec<&Term> = paths.iter().flatten().collect();
+        let mut weights = zeros(training.instances.count(), terms.len() * classes, "the paths")?;
+        for (place, term) in terms.iter().enumerate() {
+            weights.subcols_mut(place * classes, classes).copy_from(&term.weights);
+        }
+        let intercepts = terms.iter().flat_map(|term| term.intercepts.clone()).collect();
+        Ok(Term { gamma: terms[0].gamma, weights, intercepts })
+    };
+    let terms = paths.chunks(grid.mus.len()).map(side_by_side).collect::<Result<_>>()?;
+    training.expansion(terms)?.0.term_scores(&test, Level::Bag, 0, run)
 }
 
 type Refit = (Vec<Term>, Vec<Setting>, Vec<Option<Report>>);
@@ -131,7 +138,7 @@ type Refit = (Vec<Term>, Vec<Setting>, Vec<Option<Report>>);
 /// Solves on all the bags for each setting that has a share, and adds up those with the same γ.
 fn refit(
     training: &Training,
-    grid: &Grid,
+    grid: &mut Grid,
     shares: &[f64],
     stage: Stage,
     run: &Run,

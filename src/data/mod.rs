@@ -11,6 +11,7 @@ mod matrix;
 mod samples;
 pub mod scaling;
 pub mod simd;
+pub(crate) mod spectrum;
 
 pub use matrix::{Elements, Matrix};
 use matrix::{STRIP, rows_a_task};

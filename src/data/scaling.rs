@@ -2,8 +2,9 @@
 
 use faer::Mat;
 
-use super::dense::{product, symmetric_eigen, symmetric_product};
+use super::dense::{product, symmetric_product};
 use super::simd::{add_scaled, scale};
+use super::spectrum::Spectrum;
 use crate::run::{Result, Run, memory};
 
 /// A feature that varies by less than this share of its size is constant but for rounding.
@@ -85,16 +86,15 @@ impl Scaling {
         // The smaller of the two Gram matrices has the same spectrum.
         let is_wide = scaled.nrows() > scaled.ncols();
         let side = if is_wide { scaled.transpose() } else { scaled.as_ref() };
-        let (variances, vectors) =
-            symmetric_eigen(symmetric_product(side, side.transpose(), run)?.as_ref())?;
-        let mut left = variances.iter().sum::<f64>();
+        let spectrum = Spectrum::new(symmetric_product(side, side.transpose(), run)?, run)?;
+        let mut left = spectrum.values.iter().sum::<f64>();
         let allowed = (1.0 - share).max(NOISE) * left;
-        let kept = variances.iter().rev().take_while(|&variance| {
+        let kept = spectrum.values.iter().take_while(|&variance| {
             let is_needed = left > allowed;
             left -= variance;
             is_needed
         });
-        let mut axes = vectors.reverse_cols().subcols(0, kept.count().max(1)).to_owned();
+        let mut axes = spectrum.vectors(kept.count().max(1), run)?;
         if is_wide {
             axes = product(scaled.as_ref(), axes.as_ref(), run)?;
             for axis in 0..axes.ncols() {

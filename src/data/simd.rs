@@ -69,3 +69,42 @@ pub fn scale<T: Real>(out: &mut [T], factor: T) {
         || out.iter_mut().for_each(|out| *out *= factor),
     );
 }
+
+/// eˣ for x from −700 to 0, to rounding and with no branch: 2ᵏ times a Taylor series of the remainder.
+#[inline(always)]
+pub fn exp_non_positive(x: f64) -> f64 {
+    // Adding this leaves the nearest whole number in the low bits.
+    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+    const LN_2_HIGH: f64 = 0.693_147_180_369_123_8;
+    const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
+    const TAYLOR: [f64; 13] = {
+        let (mut terms, mut power) = ([1.0; 13], 1);
+        while power < terms.len() {
+            terms[power] = terms[power - 1] / power as f64;
+            power += 1;
+        }
+        terms
+    };
+    let rounded = x.mul_add(std::f64::consts::LOG2_E, ROUNDER);
+    let k = rounded - ROUNDER;
+    let rest = k.mul_add(-LN_2_LOW, k.mul_add(-LN_2_HIGH, x));
+    let mut series = TAYLOR[12];
+    for power in (0..12).rev() {
+        series = series.mul_add(rest, TAYLOR[power]);
+    }
+    f64::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 52))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_exponential_matches_the_standard_one() {
+        for step in 0..20_000 {
+            let x = -f64::from(step) * 0.035;
+            assert!((exp_non_positive(x) / x.exp() - 1.0).abs() < 1e-15, "at {x}");
+        }
+        assert_eq!(exp_non_positive(0.0), 1.0);
+    }
+}

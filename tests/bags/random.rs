@@ -9,11 +9,12 @@ use crate::data::{Data, PENALTIES};
 /// Linear kernels on which the certificate loses most of its digits.
 const ROUNDING_SEEDS: [u64; 2] = [757, 6497];
 
-fn problem(seed: u64, penalty: Penalty) -> (Data, BagOptions) {
+fn problem(seed: u64, penalty: Penalty, most_bags: usize) -> (Data, BagOptions) {
     let mut rng = fastrand::Rng::with_seed(seed);
     let (classes, dim) = (rng.usize(2..=4), rng.usize(1..=6));
     let signal = rng.choice([0.0, 0.5, 2.0, 20.0]).unwrap();
-    let mut data = Data::new(rng.usize(classes..=24), rng.usize(1..=7), dim, classes, signal, seed);
+    let mut data =
+        Data::new(rng.usize(classes..=most_bags), rng.usize(1..=7), dim, classes, signal, seed);
     let rows = data.ids.len();
     match rng.usize(..5) {
         0 => (0..rows / 2).for_each(|_| {
@@ -134,7 +135,15 @@ fn bounds(data: &Data, options: &BagOptions, model: &Classifier) -> (f64, f64) {
 /// What is wrong with a fit, if anything.
 fn fault(data: &Data, options: &BagOptions) -> Option<String> {
     let model = data.fit(options);
-    let (report, (primal, dual)) = (model.report(), bounds(data, options, &model));
+    let (report, (primal, mut dual)) = (model.report(), bounds(data, options, &model));
+    // The solver for l2_l21 can prove its gap with a θ that the model does not keep. But the θ of
+    // any model gives a bound, and that of a finer one gives a closer bound.
+    for tol in [1e-8, 1e-16] {
+        if options.penalty == Penalty::L2L21 && primal - dual > 2e-4 * primal {
+            let finer = data.fit(&BagOptions { tol, ..options.clone() });
+            dual = dual.max(bounds(data, options, &finer).1);
+        }
+    }
     let gap = (primal - dual) / primal;
     let is_right = report.converged
         && (report.objective / primal - 1.0).abs() < 1e-5
@@ -145,11 +154,14 @@ fn fault(data: &Data, options: &BagOptions) -> Option<String> {
 }
 
 fn check_random_problems(penalty: Penalty) {
-    let count = crate::problem_count();
+    check_problems(penalty, crate::problem_count(), 24);
+}
+
+fn check_problems(penalty: Penalty, count: u64, most_bags: usize) {
     let faults: Vec<String> = (0..count)
         .chain(ROUNDING_SEEDS)
         .filter_map(|seed| {
-            let (data, options) = problem(seed, penalty);
+            let (data, options) = problem(seed, penalty, most_bags);
             Some(format!("seed {seed}: {}", fault(&data, &options)?))
         })
         .collect();
@@ -164,6 +176,12 @@ fn l21_is_certified() {
 #[test]
 fn l2_l21_is_certified() {
     check_random_problems(Penalty::L2L21);
+}
+
+/// Most of these are large enough for the alternating method.
+#[test]
+fn l2_l21_is_certified_on_more_bags() {
+    check_problems(Penalty::L2L21, crate::problem_count() / 4, 80);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use faer::Mat;
 
-use crate::data::dense::{blocked_cholesky, invert_lower, symmetric_product};
+use crate::data::dense::blocked_cholesky;
 use crate::data::simd::{add_scaled, dot};
 use crate::run::{Error, Result, Run};
 
@@ -27,12 +27,6 @@ pub(super) fn damped_cholesky(build: impl Fn() -> Result<Mat<f64>>, run: &Run) -
         }
     }
     Err(Error::input("the kernel is not positive semi-definite"))
-}
-
-/// (LLᵀ)⁻¹.
-pub(super) fn inverse(factor: &Mat<f64>, run: &Run) -> Result<Mat<f64>> {
-    let half = invert_lower(factor.as_ref(), run)?;
-    symmetric_product(half.transpose(), half.as_ref(), run)
 }
 
 /// Replaces `values` by L⁻¹ · values.

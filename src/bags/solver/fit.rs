@@ -1,17 +1,20 @@
 //! The loss at some scores, and its derivatives.
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 
 use super::factor;
-use crate::bags::expansion::best_class;
+use crate::data::dense::cholesky;
+use crate::data::simd::{dot, vectorized};
 
 /// The loss at some scores, with what its derivatives need. Matrices are bags × columns.
 pub(super) struct Fit {
     pub value: f64,
     /// θ, the negative gradient.
     pub residuals: Mat<f64>,
-    /// Classes × bags.
+    /// Bags × classes.
     pub probabilities: Mat<f64>,
+    /// Each bag's most probable class.
+    pub likeliest: Vec<usize>,
     /// The factor on each bag's diag(p) − ppᵀ in the Hessian.
     pub factors: Vec<f64>,
     /// The Cholesky factor of the Hessian in the intercepts, if there are any.
@@ -29,15 +32,20 @@ pub(super) struct Contrast {
 }
 
 impl Fit {
+    /// The number of classes, the first, that have no column.
+    fn hidden(&self) -> usize {
+        self.probabilities.ncols() - self.residuals.ncols()
+    }
+
     /// The second derivative of each bag's loss in its scores for two columns.
     pub fn curvature(&self, first: usize, second: usize) -> Vec<f64> {
-        let hidden = self.probabilities.nrows() - self.residuals.ncols();
+        let hidden = self.hidden();
         let (first, second) = (first + hidden, second + hidden);
         let of_bag = |(bag, factor): (usize, &f64)| {
-            let p = self.probabilities.col_as_slice(bag);
+            let p = self.probabilities.row(bag);
             let other = match first == second {
                 true if p[first] < 0.9 => 1.0 - p[first],
-                true => p[..first].iter().chain(&p[first + 1..]).sum(),
+                true => (0..p.ncols()).filter(|&class| class != first).map(|class| p[class]).sum(),
                 false => -p[second],
             };
             factor * p[first] * other
@@ -47,11 +55,10 @@ impl Fit {
 
     /// The whole Hessian, as a sum of terms of rank one.
     pub fn contrasts(&self) -> Vec<Contrast> {
-        let classes = self.probabilities.nrows();
-        let (hidden, mut contrasts) = (classes - self.residuals.ncols(), Vec::new());
-        let mut order: Vec<usize> = (0..classes).collect();
+        let (hidden, mut contrasts) = (self.hidden(), Vec::new());
+        let mut order: Vec<usize> = (0..self.probabilities.ncols()).collect();
         for (bag, factor) in self.factors.iter().enumerate() {
-            let p = self.probabilities.col_as_slice(bag);
+            let p = self.probabilities.row(bag);
             order.sort_by(|&a, &b| p[b].total_cmp(&p[a]));
             let mut likelier = p[order[0]];
             for (rank, &class) in order.iter().enumerate().skip(1) {
@@ -74,7 +81,7 @@ impl Fit {
     }
 
     /// The Hessian times a change in the scores, with the intercepts following that change.
-    pub fn curve(&self, change: MatRef<f64>) -> Mat<f64> {
+    pub fn curve(&self, change: &Mat<f64>) -> Mat<f64> {
         let mut shift = vec![0.0; change.ncols()];
         let direct = self.curve_shifted(change, &shift);
         if !self.has_intercept() {
@@ -85,22 +92,41 @@ impl Fit {
         self.curve_shifted(change, &shift)
     }
 
-    fn curve_shifted(&self, change: MatRef<f64>, shift: &[f64]) -> Mat<f64> {
-        let (classes, columns) = (self.probabilities.nrows(), shift.len());
-        let (mut out, mut moved) = (Mat::zeros(change.nrows(), columns), vec![0.0; classes]);
-        for (bag, factor) in self.factors.iter().enumerate() {
-            let p = self.probabilities.col_as_slice(bag);
-            for column in 0..columns {
-                moved[classes - columns + column] = change[(bag, column)] + shift[column];
-            }
-            // Measuring from the likeliest class keeps the digits of 1 − p.
-            let base = moved[best_class(p)];
-            let mean: f64 = p.iter().zip(&moved).map(|(p, moved)| p * (moved - base)).sum();
-            for class in classes - columns..classes {
-                out[(bag, class + columns - classes)] =
-                    factor * p[class] * (moved[class] - base - mean);
-            }
-        }
+    fn curve_shifted(&self, change: &Mat<f64>, shift: &[f64]) -> Mat<f64> {
+        let hidden = self.hidden();
+        // Measuring from the likeliest class keeps the digits of 1 − p.
+        let base_of = |(bag, best): (usize, &usize)| {
+            best.checked_sub(hidden).map_or(0.0, |column| change[(bag, column)] + shift[column])
+        };
+        let base: Vec<f64> = self.likeliest.iter().enumerate().map(base_of).collect();
+        let (mut out, mut mean) = (change.clone(), vec![0.0; base.len()]);
+        vectorized(
+            #[inline(always)]
+            || {
+                if hidden > 0 {
+                    let pairs = self.probabilities.col_as_slice(0).iter().zip(&base);
+                    mean.iter_mut().zip(pairs).for_each(|(mean, (p, base))| *mean = -p * base);
+                }
+                for (column, shift) in shift.iter().enumerate() {
+                    let pairs = self.probabilities.col_as_slice(hidden + column).iter().zip(&base);
+                    for ((moved, mean), (p, base)) in
+                        out.col_as_slice_mut(column).iter_mut().zip(&mut mean).zip(pairs)
+                    {
+                        *moved = *moved + shift - base;
+                        *mean += p * *moved;
+                    }
+                }
+                for column in 0..shift.len() {
+                    let pairs =
+                        self.probabilities.col_as_slice(hidden + column).iter().zip(&self.factors);
+                    for ((moved, mean), (p, factor)) in
+                        out.col_as_slice_mut(column).iter_mut().zip(&mean).zip(pairs)
+                    {
+                        *moved = factor * p * (*moved - mean);
+                    }
+                }
+            },
+        );
         out
     }
 
@@ -110,17 +136,13 @@ impl Fit {
 
     /// A shift of all intercepts changes nothing, so their Hessian needs a small ridge.
     pub fn factor_intercepts(&self, size: f64) -> Mat<f64> {
-        let (classes, columns) = (self.probabilities.nrows(), self.residuals.ncols());
+        let (classes, columns) = (self.probabilities.ncols(), self.residuals.ncols());
         let mut hessian = Mat::<f64>::zeros(classes, classes);
-        for (bag, factor) in self.factors.iter().enumerate() {
-            let p = self.probabilities.col_as_slice(bag);
-            for class in 0..classes {
-                let (column, own) =
-                    (&mut hessian.col_as_slice_mut(class)[class + 1..], factor * p[class]);
-                column
-                    .iter_mut()
-                    .zip(&p[class + 1..])
-                    .for_each(|(entry, other)| *entry -= own * other);
+        for class in 0..classes - 1 {
+            let own = self.probabilities.col_as_slice(class).iter().zip(&self.factors);
+            let weighted: Vec<f64> = own.map(|(p, factor)| p * factor).collect();
+            for other in class + 1..classes {
+                hessian[(other, class)] = -dot(&weighted, self.probabilities.col_as_slice(other));
             }
         }
         for class in 0..classes {
@@ -130,7 +152,7 @@ impl Fit {
             hessian[(class, class)] = 1e-10 * size + f64::MIN_POSITIVE - others.sum::<f64>();
         }
         let mut factor = hessian.get(classes - columns.., classes - columns..).to_owned();
-        crate::data::dense::cholesky(factor.as_mut());
+        cholesky(factor.as_mut());
         factor
     }
 

@@ -3,7 +3,7 @@
 use faer::{Mat, MatMut};
 
 use crate::bags::design::Design;
-use crate::bags::instances::TILE;
+use crate::bags::tiles::TILE;
 use crate::data::dense::{slice_mut, take_rows};
 use crate::data::kernel::Kernel;
 use crate::data::simd::add_scaled;
@@ -42,8 +42,9 @@ impl<'a> Gram<'a> {
         let Design { instances, gamma, .. } = self.design;
         let weights =
             Mat::from_fn(used.len(), weights.ncols(), |i, column| weights[(used[i], column)]);
+        let alone: Vec<usize> = (0..=size).collect();
         Ok(instances
-            .expand(&instances.anchors(&used)?, &[*gamma], &[weights.as_ref()], run)?
+            .expand(&alone, &instances.anchors(&used)?, &[*gamma], &[weights.as_ref()], run)?
             .remove(0))
     }
 

@@ -6,12 +6,9 @@ use super::face::Variable;
 use super::fit::Fit;
 use super::problem::Problem;
 use super::sparsity::Sparsity;
-use crate::bags::design::Design;
-use crate::bags::instances::TILE;
-use crate::data::dense::{multiply_lower, product, slice_mut, take_rows, zeros};
-use crate::data::kernel::Kernel;
+use crate::data::dense::{multiply_lower, product, zeros};
 use crate::data::simd::{dot, vectorized};
-use crate::run::{Result, Run, blocks, memory};
+use crate::run::{Result, Run, memory};
 
 /// The lower triangle, with the intercepts eliminated.
 pub(super) fn face_hessian(
@@ -77,11 +74,8 @@ fn own_block(
     variables: &[Variable],
     run: &Run,
 ) -> Result<Mat<f64>> {
-    let mut block = zeros(variables.len(), variables.len(), "the Newton step")?;
+    let mut block = ridge_block(problem, variables, run)?;
     if let Sparsity::Exclusive(mu) = problem.sparsity {
-        if problem.ridge > 0.0 {
-            write_kernel(&mut block, problem.design, variables, 2.0 * problem.ridge, run)?;
-        }
         let mut order: Vec<usize> = (0..variables.len()).collect();
         order.sort_by_key(|&slot| variables[slot].block);
         for mates in order.chunk_by(|&a, &b| variables[a].block == variables[b].block) {
@@ -96,36 +90,19 @@ fn own_block(
     Ok(block)
 }
 
-/// Writes the lower triangle of `factor` · K among the variables, with their signs.
-fn write_kernel(
-    out: &mut Mat<f64>,
-    design: &Design,
-    variables: &[Variable],
-    factor: f64,
-    run: &Run,
-) -> Result<()> {
-    let (instances, size) = (design.instances, variables.len());
+/// The lower triangle of the ridge's Hessian: 2ρK among the variables, with their signs.
+fn ridge_block(problem: &Problem, variables: &[Variable], run: &Run) -> Result<Mat<f64>> {
+    if problem.ridge == 0.0 {
+        return zeros(variables.len(), variables.len(), "the Newton step");
+    }
     let chosen: Vec<usize> = variables.iter().map(|variable| variable.instance).collect();
     let signs: Vec<f64> = variables.iter().map(|variable| variable.sign).collect();
-    let (anchors, mut rest) = (instances.anchors(&chosen)?, Some(out.as_mut().transpose_mut()));
-    let strips =
-        blocks(size, TILE / 2).map(|cols| (take_rows(&mut rest, cols.len()).transpose_mut(), cols));
-    run.for_each(strips, |(strip, cols)| {
-        let mut tile = strip.get_mut(cols.start.., ..);
-        let rows = anchors.values.get(.., cols.start..);
-        instances.compare_values(
-            tile.as_mut(),
-            (rows, &|i| chosen[cols.start + i]),
-            &anchors,
-            cols.clone(),
-        );
-        Kernel { kind: instances.kind, gamma: design.gamma }.finish(tile.as_mut());
-        for (column, own) in tile.col_iter_mut().zip(&signs[cols.clone()]) {
-            let entries = slice_mut(column).iter_mut().zip(&signs[cols.start..]);
-            entries.for_each(|(entry, sign)| *entry *= factor * own * sign);
-        }
-        Ok(())
-    })
+    let mut block: Mat<f64> = problem.design.kernel_among(&chosen, run)?;
+    for (slot, own) in signs.iter().enumerate() {
+        let entries = block.col_as_slice_mut(slot).iter_mut().zip(&signs).skip(slot);
+        entries.for_each(|(entry, sign)| *entry *= 2.0 * problem.ridge * own * sign);
+    }
+    Ok(block)
 }
 
 /// The variables' signed columns of B, less what an intercept absorbs, times a factor for each bag.

@@ -2,11 +2,11 @@
 //!
 //! Minimising over the intercepts here leaves the solvers with α alone, and makes θ dual feasible.
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 
 use super::fit::Fit;
-use crate::bags::expansion::best_class;
 use crate::bags::labels::Targets;
+use crate::data::simd::{exp_non_positive, vectorized};
 
 /// The intercepts are best when each class's θ sums to this share of all of |θ|.
 const BALANCED: f64 = 1e-13;
@@ -14,6 +14,7 @@ const BALANCED: f64 = 1e-13;
 const SAFE_STEP: f64 = 0.25;
 const MAX_INTERCEPT_STEPS: usize = 100;
 
+#[derive(Clone)]
 pub(super) struct Loss<'a> {
     targets: &'a Targets,
     bag_weights: &'a [f64],
@@ -32,7 +33,7 @@ impl<'a> Loss<'a> {
 
     /// The number of columns of α that are kept.
     pub fn columns(&self) -> usize {
-        if self.classes() == 2 { 1 } else { self.classes() }
+        self.targets.columns()
     }
 
     /// How many classes each kept column stands for.
@@ -61,7 +62,7 @@ impl<'a> Loss<'a> {
     }
 
     /// Moves `intercepts` to their best values, by Newton's method in a trust region.
-    pub fn fit(&self, scores: MatRef<f64>, intercepts: &mut [f64]) -> Fit {
+    pub fn fit(&self, scores: &Mat<f64>, intercepts: &mut [f64]) -> Fit {
         let (mut fit, mut radius) = (self.at(scores, intercepts), 4.0);
         for _ in 0..MAX_INTERCEPT_STEPS {
             if fit.is_balanced {
@@ -86,31 +87,50 @@ impl<'a> Loss<'a> {
         fit
     }
 
-    fn at(&self, scores: MatRef<f64>, intercepts: &[f64]) -> Fit {
-        let (count, classes, hidden) =
-            (scores.nrows(), self.classes(), self.classes() - self.columns());
-        let (mut probabilities, mut residuals) =
-            (Mat::zeros(classes, count), Mat::zeros(count, self.columns()));
-        let (mut value, mut size, copies) = (0.0, 0.0, self.copies());
-        for (bag, &label) in self.targets.of_bag.iter().enumerate() {
-            let own = probabilities.col_as_slice_mut(bag);
-            for class in hidden..classes {
-                own[class] = copies * (scores[(bag, class - hidden)] + intercepts[class - hidden]);
+    fn at(&self, scores: &Mat<f64>, intercepts: &[f64]) -> Fit {
+        let (count, copies, hidden) =
+            (scores.nrows(), self.copies(), self.classes() - self.columns());
+        let mut probabilities = Mat::zeros(count, self.classes());
+        for (column, intercept) in intercepts.iter().enumerate() {
+            let pairs = probabilities.col_as_slice_mut(hidden + column).iter_mut();
+            pairs
+                .zip(scores.col_as_slice(column))
+                .for_each(|(out, z)| *out = copies * (z + intercept));
+        }
+        let labels = self.targets.of_bag.iter().enumerate();
+        let own: Vec<f64> =
+            labels.clone().map(|(bag, &label)| probabilities[(bag, label)]).collect();
+        let Softmax { likeliest, largest, rest } = softmax(&mut probabilities);
+        let weights: Vec<f64> =
+            self.bag_weights.iter().map(|weight| weight / self.lambda).collect();
+        let mut residuals = Mat::zeros(count, self.columns());
+        for column in 0..self.columns() {
+            let pairs = probabilities.col_as_slice(hidden + column).iter().zip(&weights);
+            let out = residuals.col_as_slice_mut(column).iter_mut();
+            out.zip(pairs).for_each(|(out, (p, weight))| *out = -weight * p);
+        }
+        let (mut value, mut size) = (0.0, 0.0);
+        for (bag, &label) in labels {
+            let right = probabilities[(bag, label)];
+            let wrong = if likeliest[bag] == label { rest[bag] * right } else { 1.0 - right };
+            if label >= hidden {
+                residuals[(bag, label - hidden)] = weights[bag] * wrong;
             }
-            let (loss, wrong) = softmax(own, label);
-            let weight = self.bag_weights[bag] / self.lambda;
-            for class in hidden..classes {
-                residuals[(bag, class - hidden)] =
-                    weight * if class == label { wrong } else { -own[class] };
-            }
-            value += weight * loss / copies;
-            size += weight * wrong;
+            value += weights[bag] * (largest[bag] - own[bag] + rest[bag].ln_1p()) / copies;
+            size += weights[bag] * wrong;
         }
         let is_balanced = !self.has_intercept
             || residuals.col_iter().all(|column| column.sum().abs() <= BALANCED * size);
-        let factors = self.bag_weights.iter().map(|weight| copies * weight / self.lambda).collect();
-        let mut fit =
-            Fit { value, residuals, probabilities, factors, intercept_factor: None, is_balanced };
+        let factors = weights.iter().map(|weight| copies * weight).collect();
+        let mut fit = Fit {
+            value,
+            residuals,
+            probabilities,
+            likeliest,
+            factors,
+            intercept_factor: None,
+            is_balanced,
+        };
         fit.intercept_factor = self.has_intercept.then(|| fit.factor_intercepts(size));
         fit
     }
@@ -119,8 +139,8 @@ impl<'a> Loss<'a> {
     pub fn entropy(&self, fit: &Fit, share: f64) -> f64 {
         let term = |p: f64| if p > 0.0 { -p * p.ln() } else { 0.0 };
         let of_bag = |(bag, &label): (usize, &usize)| {
-            let own = fit.probabilities.col_as_slice(bag).iter().enumerate();
-            let others = own.filter(|&(class, _)| class != label).map(|(_, p)| share * p);
+            let others = (0..self.classes()).filter(|&class| class != label);
+            let others = others.map(|class| share * fit.probabilities[(bag, class)]);
             let wrong: f64 = others.clone().sum();
             let right = if wrong < 1.0 { -(1.0 - wrong) * (-wrong).ln_1p() } else { 0.0 };
             self.bag_weights[bag] * (right + others.map(term).sum::<f64>())
@@ -130,17 +150,45 @@ impl<'a> Loss<'a> {
     }
 }
 
-/// Turns scores into probabilities. Returns the loss, and the probability of a wrong label.
-fn softmax(scores: &mut [f64], label: usize) -> (f64, f64) {
-    let best = best_class(scores);
-    let (largest, behind) = (scores[best], scores[best] - scores[label]);
-    let mut rest = 0.0;
-    for (class, score) in scores.iter_mut().enumerate() {
-        // The floor keeps products of probabilities out of the slow subnormal range.
-        *score = if class == best { 1.0 } else { (*score - largest).max(-300.0).exp() };
-        rest += if class == best { 0.0 } else { *score };
-    }
-    let share = 1.0 / (1.0 + rest);
-    scores.iter_mut().for_each(|score| *score *= share);
-    (behind + rest.ln_1p(), if best == label { rest * share } else { 1.0 - scores[label] })
+/// For each bag, what keeps the digits of a probability near 1.
+struct Softmax {
+    likeliest: Vec<usize>,
+    /// That class's score.
+    largest: Vec<f64>,
+    /// The odds against it.
+    rest: Vec<f64>,
+}
+
+/// Turns each row of scores into probabilities.
+fn softmax(scores: &mut Mat<f64>) -> Softmax {
+    let (count, classes) = scores.shape();
+    let (mut likeliest, mut largest) = (vec![0; count], scores.col_as_slice(0).to_vec());
+    let mut rest = vec![0.0; count];
+    vectorized(
+        #[inline(always)]
+        || {
+            for class in 1..classes {
+                let leaders = likeliest.iter_mut().zip(&mut largest);
+                for ((best, largest), &score) in leaders.zip(scores.col_as_slice(class)) {
+                    (*best, *largest) =
+                        if score > *largest { (class, score) } else { (*best, *largest) };
+                }
+            }
+            for class in 0..classes {
+                let bags = likeliest.iter().zip(&largest).zip(&mut rest);
+                for (score, ((&best, largest), rest)) in
+                    scores.col_as_slice_mut(class).iter_mut().zip(bags)
+                {
+                    // The floor keeps products of probabilities out of the slow subnormal range.
+                    *score = exp_non_positive((*score - largest).max(-300.0));
+                    *rest += if class == best { 0.0 } else { *score };
+                }
+            }
+            for class in 0..classes {
+                let odds = scores.col_as_slice_mut(class).iter_mut().zip(&rest);
+                odds.for_each(|(odds, rest)| *odds /= 1.0 + rest);
+            }
+        },
+    );
+    Softmax { likeliest, largest, rest }
 }

@@ -14,6 +14,7 @@
 //! With l2 alone α_j = w_g β_g, so the unknowns are β, and both B and K become the bags' kernel G.
 
 mod active_set;
+mod alternating;
 mod bounded;
 mod face;
 mod factor;
@@ -28,6 +29,7 @@ mod proximal;
 mod ridge;
 mod sparse;
 mod sparsity;
+mod thin;
 
 use faer::Mat;
 
@@ -38,6 +40,8 @@ use super::stage::Stage;
 use super::{BagOptions, Penalty};
 use crate::data::dense::zeros;
 use crate::run::{Report, Result, Run, Solver};
+use alternating::Alternation;
+pub(super) use alternating::kernel_room;
 use loss::Loss;
 use newton::{Method, Stop};
 use problem::{Point, Problem};
@@ -52,6 +56,8 @@ const ROUGH_TOL: f64 = 0.1;
 pub(super) struct Minimizer<'a> {
     problem: Problem<'a>,
     options: &'a BagOptions,
+    /// Goes first, if it suits the problem and has not given up.
+    alternation: Option<Alternation<'a>>,
     /// None for FISTA.
     method: Option<Box<dyn Method>>,
     point: Point,
@@ -80,10 +86,14 @@ impl<'a> Minimizer<'a> {
         let (point, lambda0) = (problem.origin()?, problem.lambda0(run)?);
         let method: Option<Box<dyn Method>> = match sparsity {
             _ if options.solver == Solver::Fista => None,
-            Sparsity::None => Some(Box::new(ridge::Ridge)),
+            Sparsity::None => Some(Box::new(ridge::Ridge::new(&problem)?)),
             _ => Some(Box::new(sparse::Sparse::default())),
         };
-        Ok(Self { problem, options, method, point, lambda0, reached: lambda0 })
+        let alternation = match options.solver {
+            Solver::Auto => Alternation::new(&problem, run)?,
+            Solver::Fista => None,
+        };
+        Ok(Self { problem, options, alternation, method, point, lambda0, reached: lambda0 })
     }
 
     /// The λ at which the data begin to outweigh the penalty.
@@ -106,14 +116,24 @@ impl<'a> Minimizer<'a> {
         Ok((self.term()?, Report { objective, iterations: report.iterations + spent, ..report }))
     }
 
-    fn minimize(&mut self, lambda: f64, stop: Stop, run: &Run) -> Result<Report> {
+    fn minimize(&mut self, lambda: f64, mut stop: Stop, run: &Run) -> Result<Report> {
         let Self { problem, point, method, .. } = self;
         problem.loss.lambda = lambda;
         self.reached = lambda.min(self.lambda0);
-        match method {
-            Some(method) => newton::minimize(method.as_mut(), problem, point, stop, run),
-            None => fista::minimize(problem, point, stop, run),
+        let mut rounds = 0;
+        if let Some(alternation) = &mut self.alternation {
+            let report = alternation.minimize(problem, point, stop, run)?;
+            if report.converged || report.iterations >= stop.max_iter {
+                return Ok(report);
+            }
+            (self.alternation, rounds) = (None, report.iterations);
+            stop.max_iter -= rounds;
         }
+        let report = match method {
+            Some(method) => newton::minimize(method.as_mut(), problem, point, stop, run)?.0,
+            None => fista::minimize(problem, point, stop, run)?,
+        };
+        Ok(Report { iterations: rounds + report.iterations, ..report })
     }
 
     /// The point with a row for every instance and a column for every class.

@@ -52,13 +52,14 @@ pub(super) trait Method {
     }
 }
 
+/// Also returns the loss where it stopped.
 pub(super) fn minimize(
     method: &mut dyn Method,
     problem: &mut Problem,
     point: &mut Point,
     stop: Stop,
     run: &Run,
-) -> Result<Report> {
+) -> Result<(Report, Fit)> {
     let (mut fit, mut objectives) = (problem.fit(point), Vec::new());
     let (mut least_objective, mut least_gap, mut improved_at) = (f64::INFINITY, f64::INFINITY, 0);
     loop {
@@ -70,7 +71,7 @@ pub(super) fn minimize(
             improved_at = iteration;
         }
         if report.converged || iteration >= stop.max_iter || iteration > improved_at + PATIENCE {
-            return Ok(report);
+            return Ok((report, fit));
         }
         stop.stage.report(least_gap.ln() / stop.tol.ln(), run)?;
         objectives.push(primal);
@@ -82,7 +83,7 @@ pub(super) fn minimize(
         match found {
             Some((_, next, next_fit)) => (*point, fit) = (next, next_fit),
             None if will_adapt => {}
-            None => return Ok(report),
+            None => return Ok((report, fit)),
         }
     }
 }

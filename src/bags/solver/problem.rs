@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 
 use super::fit::Fit;
 use super::gram::{Gram, combine};
 use super::loss::Loss;
 use super::sparsity::Sparsity;
+use super::thin::transposed_product;
 use crate::bags::design::Design;
-use crate::data::dense::{product, zeros};
+use crate::data::dense::zeros;
 use crate::data::simd::{add_scaled, dot};
 use crate::run::{Result, Run, memory};
 
@@ -47,7 +48,7 @@ impl<'a> Problem<'a> {
         ridge: f64,
         run: &Run,
     ) -> Result<Self> {
-        const WORKING_COPIES: usize = 12;
+        const WORKING_COPIES: usize = 16;
         memory::ensure::<f64>(
             &[WORKING_COPIES, design.pooled.ncols(), loss.classes()],
             "the weights",
@@ -81,10 +82,15 @@ impl<'a> Problem<'a> {
         })
     }
 
+    /// B · weights.
+    pub fn scores(&self, weights: &Mat<f64>, run: &Run) -> Result<Mat<f64>> {
+        let matrix = self.matrix();
+        combine(matrix.nrows(), |j| matrix.col_as_slice(j), weights, run)
+    }
+
     /// Computes the products of some weights.
     pub fn point(&mut self, weights: Mat<f64>, intercepts: &[f64], run: &Run) -> Result<Point> {
-        let matrix = self.matrix();
-        let scores = combine(matrix.nrows(), |j| matrix.col_as_slice(j), &weights, run)?;
+        let scores = self.scores(&weights, run)?;
         let smoothed = match self.sparsity {
             Sparsity::None => scores.clone(),
             _ if self.ridge > 0.0 => self.gram.multiply(&weights, run)?,
@@ -94,7 +100,7 @@ impl<'a> Problem<'a> {
     }
 
     pub fn fit(&self, point: &mut Point) -> Fit {
-        self.loss.fit(point.scores.as_ref(), &mut point.intercepts)
+        self.loss.fit(&point.scores, &mut point.intercepts)
     }
 
     /// ρ · Σ α_cᵀKα_c.
@@ -119,7 +125,7 @@ impl<'a> Problem<'a> {
 
     /// v, the negative gradient of all but h.
     pub fn pull(&self, point: &Point, fit: &Fit, run: &Run) -> Result<Mat<f64>> {
-        let mut pull = self.correlate(fit.residuals.as_ref(), run)?;
+        let mut pull = self.correlate(&fit.residuals, run)?;
         if self.ridge > 0.0 {
             add_multiple(&mut pull, -2.0 * self.ridge, &point.smoothed);
         }
@@ -127,8 +133,8 @@ impl<'a> Problem<'a> {
     }
 
     /// Bᵀ · residuals.
-    pub fn correlate(&self, residuals: MatRef<f64>, run: &Run) -> Result<Mat<f64>> {
-        product(self.matrix().transpose(), residuals, run)
+    pub fn correlate(&self, residuals: &Mat<f64>, run: &Run) -> Result<Mat<f64>> {
+        transposed_product(self.matrix().as_ref(), residuals, run)
     }
 
     /// The objective, and a lower bound on the optimum.
@@ -136,20 +142,39 @@ impl<'a> Problem<'a> {
         let primal = self.objective(point, fit);
         let dual = match self.sparsity {
             _ if !fit.is_balanced => 0.0,
-            // θᵀGθ, as Gθ = v + 2Gβ.
+            // The gap is rᵀGr / 4ρ, where r = θ − 2ρβ and Gr = v.
             Sparsity::None => {
                 let length =
-                    inner(&fit.residuals, pull) + 2.0 * inner(&fit.residuals, &point.scores);
-                self.loss.entropy(fit, 1.0) - length.max(0.0) / 4.0
+                    inner(&fit.residuals, pull) - 2.0 * self.ridge * inner(&point.weights, pull);
+                primal - length.max(0.0) / (4.0 * self.ridge)
             }
             Sparsity::Exclusive(mu) => {
-                let conjugate =
-                    self.dual_norms(pull).map(|norm| norm * norm).sum::<f64>() / (4.0 * mu);
-                self.loss.entropy(fit, 1.0) - self.ridge_value(point) - conjugate
+                let mut conjugate = self.ridge_value(point) + self.conjugate(pull, mu);
+                if self.ridge > 0.0 {
+                    // Leaving h out gives θᵀGθ / 4ρ, which a kernel of huge values rounds less.
+                    let length = self.pooled_inner(&fit.residuals, pull)
+                        + 2.0 * self.ridge * inner(&fit.residuals, &point.scores);
+                    conjugate = conjugate.min(length.max(0.0) / (4.0 * self.ridge));
+                }
+                self.loss.entropy(fit, 1.0) - conjugate
             }
             _ => self.loss.entropy(fit, 1.0 / self.dual_norms(pull).fold(1.0, f64::max)),
         };
         (primal, dual)
+    }
+
+    /// h*(v), for l21 with this μ.
+    pub fn conjugate(&self, pull: &Mat<f64>, mu: f64) -> f64 {
+        self.dual_norms(pull).map(|norm| norm * norm).sum::<f64>() / (4.0 * mu)
+    }
+
+    /// The inner product of values for the bags with pooled values for the instances.
+    fn pooled_inner(&self, of_bags: &Mat<f64>, of_instances: &Mat<f64>) -> f64 {
+        let term = |((column, rows), bag): ((usize, Range<usize>), usize)| {
+            let sum: f64 = of_instances.col_as_slice(column)[rows].iter().sum();
+            of_bags[(bag, column)] * self.design.pooling_weights[bag] * sum
+        };
+        self.blocks().zip((0..of_bags.nrows()).cycle()).map(term).sum()
     }
 
     fn dual_norms(&self, pull: &Mat<f64>) -> impl Iterator<Item = f64> {
@@ -161,7 +186,7 @@ impl<'a> Problem<'a> {
     /// step from 0 would win the whole loss.
     pub fn lambda0(&self, run: &Run) -> Result<f64> {
         let (residuals, loss) = self.loss.baseline();
-        let pull = self.correlate(residuals.as_ref(), run)?;
+        let pull = self.correlate(&residuals, run)?;
         let matrix = self.matrix();
         let own = (0..matrix.nrows()).map(|bag| match self.sparsity {
             Sparsity::None => matrix[(bag, bag)],
@@ -174,13 +199,7 @@ impl<'a> Problem<'a> {
             Sparsity::None => inner(&residuals, &pull) / (4.0 * loss),
             Sparsity::Exclusive(mu) => {
                 let sparse = self.dual_norms(&pull).map(|norm| norm * norm).sum::<f64>();
-                let smooth = self.blocks().zip((0..residuals.nrows()).cycle()).map(
-                    |((column, rows), bag)| {
-                        let sum: f64 = pull.col_as_slice(column)[rows].iter().sum();
-                        residuals[(bag, column)] * self.design.pooling_weights[bag] * sum
-                    },
-                );
-                let smooth = smooth.sum::<f64>().max(f64::MIN_POSITIVE);
+                let smooth = self.pooled_inner(&residuals, &pull).max(f64::MIN_POSITIVE);
                 1.0 / (4.0 * loss * (mu / sparse + self.ridge / smooth))
             }
             _ => self.dual_norms(&pull).fold(0.0, f64::max),

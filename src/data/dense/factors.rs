@@ -1,9 +1,7 @@
-//! Factors, inverses and eigenvectors of symmetric matrices.
+//! Factors and inverses of symmetric matrices.
 
-use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
@@ -11,7 +9,7 @@ use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
 use super::{Real, mirror_lower, multiply, multiply_lower, product, take_rows, zeros};
-use crate::run::{Error, ErrorKind, Result, Run, blocks, memory};
+use crate::run::{Result, Run, blocks};
 
 /// Columns factored at a time. The rest of the work is shared among the threads.
 const PANEL: usize = 192;
@@ -90,6 +88,11 @@ pub fn invert_positive<T: Real>(mut matrix: Mat<T>, run: &Run) -> Result<Option<
     if !blocked_cholesky(matrix.as_mut(), BRIEF_SIDE, run)? {
         return Ok(None);
     }
+    invert_factored(matrix, run).map(Some)
+}
+
+/// (LLᵀ)⁻¹, given L.
+pub fn invert_factored<T: Real>(mut matrix: Mat<T>, run: &Run) -> Result<Mat<T>> {
     run.check()?;
     let root = invert_lower(matrix.as_ref(), run)?;
     run.check()?;
@@ -106,19 +109,5 @@ pub fn invert_positive<T: Real>(mut matrix: Mat<T>, run: &Run) -> Result<Option<
         }
     }
     mirror_lower(matrix.as_mut());
-    Ok(Some(matrix))
-}
-
-/// The eigenvalues of a symmetric matrix, rising, and its eigenvectors as columns.
-pub fn symmetric_eigen(matrix: MatRef<f64>) -> Result<(Vec<f64>, Mat<f64>)> {
-    let size = matrix.nrows();
-    memory::ensure::<f64>(&[6, size, size], "an eigendecomposition")?;
-    let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
-    let wanted = ComputeEigenvectors::Yes;
-    let scratch = self_adjoint_evd_scratch::<f64>(size, wanted, Par::Seq, Default::default());
-    let mut buffer = MemBuffer::new(scratch);
-    let (stack, basis) = (MemStack::new(&mut buffer), Some(vectors.as_mut()));
-    self_adjoint_evd(matrix, values.as_mut(), basis, Par::Seq, stack, Default::default())
-        .map_err(|_| Error::new(ErrorKind::Internal, "an eigendecomposition did not converge"))?;
-    Ok((values.column_vector().iter().copied().collect(), vectors))
+    Ok(matrix)
 }

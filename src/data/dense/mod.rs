@@ -12,7 +12,7 @@ use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{ColMut, ColRef, Mat, MatMut, MatRef};
 
 pub use self::factors::{
-    blocked_cholesky, cholesky, invert_lower, invert_positive, padded_cholesky, symmetric_eigen,
+    blocked_cholesky, cholesky, invert_factored, invert_lower, invert_positive, padded_cholesky,
 };
 pub use self::products::{
     lower_product, multiply, multiply_lower, multiply_tile, product, symmetric_product,

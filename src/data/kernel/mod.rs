@@ -8,6 +8,7 @@ use faer::{Accum, Mat, MatMut, MatRef};
 use super::dense::multiply_tile;
 use crate::run::choice;
 pub use checks::{require_non_negative, require_symmetric, require_symmetric_entries};
+pub(crate) use tiles::double_gamma;
 
 /// Samples whose distances set the default γ: their 32,640 pairs fix a median well enough.
 pub(crate) const GAMMA_SAMPLES: usize = 256;

@@ -1,11 +1,9 @@
 //! The vectorised loops behind the kernels.
 
-use std::f64::consts::LOG2_E;
-
 use faer::{Accum, MatMut, MatRef};
 
 use crate::data::dense::{multiply_tile, slice, slice_mut};
-use crate::data::simd::{dot, vectorized};
+use crate::data::simd::{dot, exp_non_positive, vectorized};
 use crate::run::blocks;
 
 /// Samples whose χ² distances to one other are summed side by side.
@@ -68,48 +66,25 @@ pub(super) fn decay(tile: MatMut<f64>, gamma: f64) {
         let column = slice_mut(column);
         vectorized(
             #[inline(always)]
-            || column.iter_mut().for_each(|entry| *entry = exp_non_positive(-gamma * *entry)),
+            || {
+                for entry in column {
+                    let exponent = -gamma * *entry;
+                    let value = exp_non_positive(exponent);
+                    *entry = if exponent > LEAST_EXPONENT { value } else { 0.0 };
+                }
+            },
         );
     }
 }
 
-/// eˣ for x ≤ 0, to rounding and with no branch: 2ᵏ times a Taylor series of the remainder.
-#[inline(always)]
-fn exp_non_positive(x: f64) -> f64 {
-    // Adding this leaves the nearest whole number in the low bits.
-    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
-    const LN_2_HIGH: f64 = 0.693_147_180_369_123_8;
-    const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
-    const TAYLOR: [f64; 13] = {
-        let (mut terms, mut power) = ([1.0; 13], 1);
-        while power < terms.len() {
-            terms[power] = terms[power - 1] / power as f64;
-            power += 1;
-        }
-        terms
-    };
-    let rounded = x.mul_add(LOG2_E, ROUNDER);
-    let k = rounded - ROUNDER;
-    let rest = k.mul_add(-LN_2_LOW, k.mul_add(-LN_2_HIGH, x));
-    let mut series = TAYLOR[12];
-    for power in (0..12).rev() {
-        series = series.mul_add(rest, TAYLOR[power]);
-    }
-    let value = f64::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 52));
-    if x > LEAST_EXPONENT { value } else { 0.0 }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_exponential_matches_the_standard_one() {
-        for step in 0..20_000 {
-            let x = -f64::from(step) * 0.0113;
-            assert!((exp_non_positive(x) / x.exp() - 1.0).abs() < 1e-15, "at {x}");
-        }
-        assert_eq!(exp_non_positive(0.0), 1.0);
-        assert_eq!(exp_non_positive(f64::NEG_INFINITY), 0.0);
+/// Turns the values of a kernel that has a γ into those for twice that γ.
+pub(crate) fn double_gamma(tile: MatMut<f64>) {
+    let least = LEAST_EXPONENT.exp();
+    for column in tile.col_iter_mut() {
+        let column = slice_mut(column);
+        vectorized(
+            #[inline(always)]
+            || column.iter_mut().for_each(|k| *k = if *k * *k > least { *k * *k } else { 0.0 }),
+        );
     }
 }

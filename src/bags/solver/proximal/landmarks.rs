@@ -3,7 +3,8 @@
 use faer::Mat;
 
 use crate::bags::design::Design;
-use crate::data::dense::{product, symmetric_eigen};
+use crate::data::dense::product;
+use crate::data::spectrum::Spectrum;
 use crate::run::{Result, Run};
 
 /// The most directions for one column, and for all the columns together.
@@ -29,7 +30,7 @@ impl Landmarks {
         let mut mixtures = Mat::new();
         for _ in 0..3 {
             let images = product(kernel.as_ref(), of_bags.as_ref(), run)?;
-            let whitening = whitening(&product(of_bags.transpose(), images.as_ref(), run)?)?;
+            let whitening = whitening(product(of_bags.transpose(), images.as_ref(), run)?, run)?;
             mixtures = product(of_bags.as_ref(), whitening.as_ref(), run)?;
             of_bags = product(images.as_ref(), whitening.as_ref(), run)?;
         }
@@ -41,10 +42,11 @@ impl Landmarks {
 }
 
 /// The combinations that make vectors with these inner products orthonormal.
-fn whitening(gram: &Mat<f64>) -> Result<Mat<f64>> {
-    let (values, vectors) = symmetric_eigen(gram.as_ref())?;
-    let least = (NEGLIGIBLE * values[values.len() - 1]).max(1e-250);
+fn whitening(gram: Mat<f64>, run: &Run) -> Result<Mat<f64>> {
+    let (size, spectrum) = (gram.nrows(), Spectrum::new(gram, run)?);
+    let (values, vectors) = (&spectrum.values, spectrum.vectors(size, run)?);
+    let least = (NEGLIGIBLE * values[0]).max(1e-250);
     let scales: Vec<f64> =
         values.iter().map(|&value| if value > least { value.powf(-0.5) } else { 0.0 }).collect();
-    Ok(Mat::from_fn(gram.nrows(), gram.nrows(), |i, j| vectors[(i, j)] * scales[j]))
+    Ok(Mat::from_fn(size, size, |i, j| vectors[(i, j)] * scales[j]))
 }

@@ -48,17 +48,17 @@ impl Proximal {
         face: &[Variable],
         run: &Run,
     ) -> Result<Step> {
-        let alone = Run::new().with_threads(1);
-        let run = if face.len() < MIN_SHARED_FACE { &alone } else { run };
         let (force, size) = (pull.norm_max(), point.weights.norm_max());
         let natural = force * force / (problem.objective(point, fit) + force * size);
         let damping = self.damping.unwrap_or(natural).max(LEAST_DAMPING * natural).max(1e-200);
-        let model = Model::new(problem, fit, face, &self.landmarks, run)?;
-        let solution = dual::solve(&model, problem.sparsity, pull, damping, run)?;
+        let solution = run.alone_if(face.len() < MIN_SHARED_FACE, || {
+            let model = Model::new(problem, fit, face, &self.landmarks, run)?;
+            dual::solve(&model, problem.sparsity, pull, damping, run)
+        })?;
         let change = problem.point(scatter(problem, face, solution.change), &[], run)?;
         let length = inner(&change.weights, &change.weights);
-        let curvature = inner(&change.scores, &fit.curve(change.scores.as_ref()))
-            + 2.0 * problem.ridge_value(&change);
+        let curvature =
+            inner(&change.scores, &fit.curve(&change.scores)) + 2.0 * problem.ridge_value(&change);
         let missed = (curvature - solution.curvature) / length;
         let least =
             if solution.is_accurate { damping / DAMPING_CHANGE } else { damping * DAMPING_CHANGE };

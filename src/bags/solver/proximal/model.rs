@@ -8,11 +8,11 @@ use faer::{Accum, Mat};
 
 use super::landmarks::Landmarks;
 use crate::bags::solver::face::Variable;
-use crate::bags::solver::factor::{damped_cholesky, inverse};
+use crate::bags::solver::factor::damped_cholesky;
 use crate::bags::solver::fit::{Contrast, Fit};
 use crate::bags::solver::hessian::scaled_rows;
 use crate::bags::solver::problem::Problem;
-use crate::data::dense::{mirror_lower, multiply_tile, zeros};
+use crate::data::dense::{invert_factored, mirror_lower, multiply_tile, zeros};
 use crate::data::simd::dot;
 use crate::run::{Result, Run, memory};
 
@@ -60,19 +60,14 @@ impl<'a> Model<'a> {
         let (exact, light) = contrasts.split_at(exact_count(&contrasts));
         let mut coupling = coupling(problem, light, landmarks, run)?;
         let total = contrasts.iter().map(|contrast| contrast.weight).sum::<f64>() + 1e-200;
+        let typical = 1e-100 + landmarks.of_bags[(0, 0)].powi(2);
         for row in 0..coupling.nrows() {
             let is_intercept = (row + 1) % width == 0;
-            let least = 1e-3
-                * total
-                * if is_intercept {
-                    1.0
-                } else {
-                    1e-100 + landmarks.of_bags[(0, width - 2)].powi(2)
-                };
+            let least = 1e-3 * total * if is_intercept { 1.0 } else { typical };
             coupling[(row, row)] += RIDGE * coupling[(row, row)].max(least)
                 + if is_intercept { 0.0 } else { 2.0 * problem.ridge };
         }
-        let compliance = inverse(&damped_cholesky(|| Ok(coupling.clone()), run)?, run)?;
+        let compliance = invert_factored(damped_cholesky(|| Ok(coupling.clone()), run)?, run)?;
         let intercept_unit =
             if fit.has_intercept() { (INTERCEPT_DAMPING * total).powf(-0.5) } else { 0.0 };
         let parts = run.map(0..columns, |column| {
