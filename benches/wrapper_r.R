@@ -1,22 +1,36 @@
-# Prints the median seconds of representatives() with its defaults.
-#
-#     Rscript benches/wrapper_r.R PATH ROWS COLS
-#
-# The file holds the matrix as little-endian doubles, column after column.
+# Times each feature through R. benches/wrappers.py describes the arguments and the output.
 
-arguments <- commandArgs(trailingOnly = TRUE)
-shape <- as.numeric(arguments[2:3])
-x <- readBin(arguments[1], "double", prod(shape), endian = "little")
-dim(x) <- shape
+library(repsel)
 
-# system.time() counts only whole milliseconds.
-time_call <- function() {
-  start <- Sys.time()
-  repsel::representatives(x)
-  as.numeric(Sys.time() - start, units = "secs")
+# Prints the median time of the calls after the first, whose result it returns.
+time <- function(name, call) {
+  result <- call()
+  times <- numeric()
+  while (length(times) < 51 && sum(times) < 0.15) {
+    start <- unclass(Sys.time()) # system.time() counts only whole milliseconds.
+    call()
+    times <- c(times, unclass(Sys.time()) - start)
+  }
+  cat(name, median(times), "\n")
+  invisible(result)
 }
 
-invisible(time_call()) # Loads the package.
-times <- time_call()
-while (length(times) < 15 && (length(times) < 3 || sum(times) < 2)) times <- c(times, time_call())
-cat(median(times), "\n", sep = "")
+arguments <- commandArgs(trailingOnly = TRUE)
+paths <- file.path(arguments[1], c("samples", "frames"))
+sizes <- as.numeric(arguments[2:5])
+x <- matrix(readBin(paths[1], "double", prod(sizes[1:2]), endian = "little"), sizes[1])
+
+time("select", function() representatives(x, 10))
+time("prototypes", function() prototypes(x, 10))
+graph <- time("similarity_graph", function() similarity_graph(x))
+signal <- x[, 1]
+time("prox_tv", function() prox_tv(signal, graph))
+
+ids <- ((seq_len(nrow(x)) - 1) * 50) %/% nrow(x)
+labels <- 0:49 %% 2
+model <- time("fit", function() bag_classifier(x, labels, bag = ids))
+time("predict", function() predict(model, x, bag = ids))
+
+frames <- readBin(paths[2], "raw", file.size(paths[2]))
+dim(frames) <- c(3, sizes[4:3], length(frames) / (3 * prod(sizes[3:4])))
+time("keyframes", function() keyframes(frames))
