@@ -14,12 +14,17 @@ pub(super) struct Goal {
     /// This will do after one step, without which the next screen would find nothing new.
     aim: f64,
     /// This will do at once.
-    pub enough: f64,
+    enough: f64,
 }
 
 impl Goal {
     pub fn is_met(self, gap: f64, stepped: bool) -> bool {
         gap <= self.enough || (stepped && gap <= self.aim)
+    }
+
+    /// The share of λ to which the forces in the cracks must settle.
+    pub fn accuracy(self) -> f64 {
+        (0.01 * self.aim).max(0.2 * self.enough)
     }
 
     /// As far as single precision can take it.

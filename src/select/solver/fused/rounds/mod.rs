@@ -134,7 +134,7 @@ impl<'a> WorkingSet<'a> {
             lambda,
             affine: problem.features.affine,
             cracks: &self.cracks.all,
-            accuracy: 0.2 * goal.enough,
+            accuracy: goal.accuracy(),
         };
         let fit = restricted.descend(&self.eta, goal, steps_left, run)?;
         if let Some(fit) = &fit {
