@@ -36,10 +36,8 @@ fn main() -> std::result::Result<(), Box<dyn Error>> {
     time("select", |run| select(x, Some(10), &Default::default(), run))?;
     time("prototypes", |run| prototypes(x, 10, None, &Default::default(), run))?;
     let graph = time("similarity_graph", |run| similarity_graph(x, &Default::default(), run))?;
-    let signal = Matrix::from_rows(&values[..rows], 1, rows)?;
-    time("prox_tv", |run| {
-        prox_tv(signal, &TvPlan::new(&graph, None)?, 1.0, &mut vec![0.0; rows], run)
-    })?;
+    let (signal, plan) = (Matrix::from_rows(&values[..rows], 1, rows)?, TvPlan::new(&graph, None)?);
+    time("prox_tv", |run| prox_tv(signal, &plan, 1.0, &mut vec![0.0; rows], run))?;
 
     let ids: Vec<usize> = (0..rows).map(|row| row * 50 / rows).collect();
     let bags = Bags::from_ids(x, &ids, 50)?;
