@@ -82,6 +82,8 @@ class Verb(ABC):
 
     def finish(self, rows: Rows) -> tuple[NDArray[np.intp], NDArray[Any], bool]:
         """The picks' indices and rows, and whether they are approximate."""
+        if not len(rows):
+            raise ValueError("option 'weights' is all zeros")
         found = self.pick(rows, self.k)
         picks = rows.only(found.indices)
         return picks.indices, picks.samples, found.approximate or not rows.exact

@@ -115,6 +115,7 @@ def test_bad_input_is_named():
         ((array, 2000), {}, "1 to the 1797 rows"),
         ((array[0], 2), {}, "must be 2-D"),
         ((array, 2, Y[:9]), {}, "labels has 9 entries"),
+        ((array, 2), {"weights": np.zeros(len(X))}, "'weights' is all zeros"),
         ((array, 2), {"include": [1]}, "'include' is not supported"),
         ((array, 2), {"serch": "exact"}, "did you mean 'search'"),
         ((holed, 2), {}, r"row 3, column 5 \(in the partition that starts at row 900\)"),
