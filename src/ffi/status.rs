@@ -64,5 +64,7 @@ pub extern "C" fn repsel_error_message(index_base: usize) -> *const c_char {
         failure.text = CString::new(failure.error.message(index_base).replace('\0', " ")).ok()?;
         Some(failure.text.as_ptr())
     };
-    LATEST.try_with(render).ok().flatten().unwrap_or(c"".as_ptr())
+    let too_late =
+        c"the call failed, and came after this thread's storage was destroyed at its exit";
+    LATEST.try_with(render).map_or(too_late.as_ptr(), |text| text.unwrap_or(c"".as_ptr()))
 }

@@ -1,4 +1,5 @@
-// A long-lived host: eight threads share a model, and 10,000 rounds of calls do not grow memory.
+// A long-lived host: eight threads share a model, 10,000 rounds of calls do not grow memory, and a
+// last call comes at exit.
 
 #include <malloc.h>
 #include <pthread.h>
@@ -105,7 +106,17 @@ static void memory_does_not_grow(void) {
     CHECK(mallinfo2().uordblks + mallinfo2().hblkhd < settled + 32000);
 }
 
+// By now the thread's storage is destroyed, and with it the space that faer keeps for products.
+static void a_call_at_exit_works_or_says_why_not(void) {
+    enum { SIDE = 64 };
+    const repsel_matrix square = rows_of(random_values(SIDE * SIDE), SIDE, SIDE);
+    repsel_selection *selection;
+    if (repsel_select(&square, NULL, NULL, &selection) && !*repsel_error_message(0)) abort();
+}
+
 int main(void) {
+    a_call_at_exit_works_or_says_why_not();
+    atexit(a_call_at_exit_works_or_says_why_not);
     double *values = random_values(ROWS * COLS);
     x = rows_of(values, ROWS, COLS);
     memory_does_not_grow();
