@@ -29,40 +29,26 @@ impl<T: Real> LeastSquares<T> {
         residual: &Mat<f64>,
         run: &Run,
     ) -> Result<Self> {
-        let (Strands { samples, graph, values, multipliers }, size) =
-            (strands, strands.samples.len());
+        let (Strands { samples, graph, values, .. }, size) = (strands, strands.samples.len());
         let atoms = dense::columns(explicit.vectors.as_ref(), samples);
         let mut system = dense::symmetric_product(atoms.transpose(), atoms.as_ref(), run)?;
         (0..size).for_each(|i| system[(i, i)] += stiffness[i]);
-        let mut pushes = multipliers.clone();
+        let mut pushes = -&strands.multipliers;
         for (strand, edge) in (size..).zip(graph.edges()) {
-            let (ends, spring) = ([edge.from as usize, edge.to as usize], stiffness[strand]);
-            couple(&mut system, ends, spring);
-            for (other, sign) in [(ends[0], 1.0), (ends[1], -1.0), (strand, -1.0)] {
-                add_scaled(
-                    pushes.col_as_slice_mut(strand),
-                    sign * spring,
-                    values.col_as_slice(other),
-                );
+            let ([from, to], spring) = ([edge.from as usize, edge.to as usize], stiffness[strand]);
+            couple(&mut system, [from, to], spring);
+            for (other, factor) in [(strand, spring), (from, -spring), (to, spring)] {
+                add_scaled(pushes.col_as_slice_mut(strand), factor, values.col_as_slice(other));
             }
         }
         // The terms cancel, so they are summed before any is rounded.
         gather(&mut pushes, graph);
         let on_rows = pushes.subcols_mut(0, size);
-        dense::multiply(on_rows, Accum::Add, residual.transpose(), atoms.as_ref(), -1.0, run)?;
+        dense::multiply(on_rows, Accum::Add, residual.transpose(), atoms.as_ref(), 1.0, run)?;
         let singular = || Error::new(ErrorKind::Internal, "the ADMM system was singular");
-        let inverse =
-            dense::convert(dense::invert_positive(system, run)?.ok_or_else(singular)?.as_ref());
-        let (pushes, mut rows) =
-            (dense::convert(pushes.as_ref()), Mat::zeros(values.nrows(), size));
-        dense::multiply(
-            rows.as_mut(),
-            Accum::Replace,
-            pushes.subcols(0, size),
-            inverse.as_ref(),
-            -1.0,
-            run,
-        )?;
+        let inverse = dense::invert_positive(system, run)?.ok_or_else(singular)?;
+        let [inverse, pushes] = [inverse, pushes].map(|matrix| dense::convert(matrix.as_ref()));
+        let rows = dense::product(pushes.subcols(0, size), inverse.as_ref(), run)?;
         Ok(Self { inverse, pushes, rows })
     }
 

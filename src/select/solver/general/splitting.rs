@@ -1,8 +1,8 @@
 //! One step of ADMM on some [`Strands`], written as a Douglas-Rachford iteration.
 //!
-//! A strand's point is z + y/ρ, with z its value, y its multiplier and ρ its stiffness. A prox splits
-//! it into z and y. Least squares then finds rows near z − y/ρ that fit X, and the point moves by a
-//! multiple of their lead over z. All but z and y are changes, which need few digits: `T` holds them.
+//! A strand's point is z + y/ρ, with z its value, y its multiplier and ρ its stiffness. A prox
+//! splits it into z and y. Least squares then finds rows near z − y/ρ that fit X, and the point
+//! moves by a multiple of their lead over z. All else is held as changes, which need few digits.
 
 use faer::Mat;
 
@@ -32,6 +32,8 @@ pub(super) struct Splitting<'a, T> {
 /// What the iteration keeps for one strand.
 struct Track<T> {
     stiffness: f64,
+    /// `None` for a row.
+    edge_weight: Option<f64>,
     /// The rows that make the strand, with their signs.
     rows: Vec<(usize, f64)>,
     /// The least-squares strand less z.
@@ -61,23 +63,8 @@ impl<'a, T: Real> Splitting<'a, T> {
         run: &Run,
     ) -> Result<Self> {
         let fit = LeastSquares::<T>::new(explicit, &strands, stiffness, residual, run)?;
-        let tracks = run.map(stiffness.iter().enumerate(), |(strand, &stiffness)| {
-            let rows = match strands.edge(strand) {
-                None => vec![(strand, 1.0)],
-                Some(edge) => vec![(edge.from as usize, 1.0), (edge.to as usize, -1.0)],
-            };
-            let mut lead: Vec<f64> =
-                strands.values.col_as_slice(strand).iter().map(|z| -z).collect();
-            rows.iter().for_each(|&(row, sign)| {
-                add_scaled(&mut lead, sign, strands.values.col_as_slice(row))
-            });
-            let mut lead: Vec<T> = lead.into_iter().map(T::narrow).collect();
-            rows.iter().for_each(|&(row, sign)| {
-                add_scaled(&mut lead, T::narrow(sign), fit.rows.col_as_slice(row))
-            });
-            let (lead_changes, image_changes, products, warm) = Default::default();
-            Ok(Track { stiffness, rows, lead, lead_changes, image_changes, products, warm })
-        })?;
+        let track = |(strand, &stiffness)| Ok(Track::new(&strands, strand, stiffness, &fit.rows));
+        let tracks = run.map(stiffness.iter().enumerate(), track)?;
         Ok(Self { explicit, strands, tracks, fit, anderson: Anderson::new(), relaxation: 0.0 })
     }
 
@@ -115,59 +102,98 @@ impl<'a, T: Real> Splitting<'a, T> {
     /// Moves each point, and splits it into a value, by its prox, and a multiplier.
     fn split(&mut self, slot: usize, run: &Run) -> Result<()> {
         let Self { explicit, strands, tracks, fit, anderson, relaxation } = self;
-        let Strands { samples, graph, values, multipliers } = strands;
-        let halves =
-            values.col_iter_mut().map(slice_mut).zip(multipliers.col_iter_mut().map(slice_mut));
-        let each = halves.zip(fit.pushes.col_iter_mut().map(slice_mut)).zip(tracks).enumerate();
-        let count = explicit.count();
-        for_each_vector(
-            each,
-            count,
-            run,
-            |scratch: &mut Scratch<T>, (strand, (((z, y), push), track))| {
-                let (Scratch { step, point, value, prox }, stiffness) = (scratch, track.stiffness);
-                step.clear();
-                step.resize(count, T::default());
-                add_scaled(step, T::narrow(*relaxation), &track.lead);
-                for (share, change) in anderson.mix.iter().zip(&track.image_changes) {
-                    add_scaled(step, T::narrow(-share), change);
-                }
-                point.clear();
-                let (parts, give) = (z.iter().zip(y.iter()).zip(step.iter()), 1.0 / stiffness);
-                vectorized(
-                    #[inline(always)]
-                    || point.extend(parts.map(|((z, y), &step)| z + give * y + step.into())),
-                );
-                value.clone_from(point);
-                match strand.checked_sub(samples.len()).map(|edge| graph.edges()[edge]) {
-                    None => explicit.shrink_row(value, give, &mut track.warm, prox, run)?,
-                    Some(edge) => {
-                        shrink_entries(value, give * explicit.penalties.diversity * edge.weight)
-                    }
-                }
-                track.lead_changes[slot].resize(count, T::default());
-                let (z, y, push) = (&mut z[..count], &mut y[..count], &mut push[..count]);
-                let (point, value, moved) = (&point[..count], &value[..count], &step[..count]);
-                let lead_change = &mut track.lead_changes[slot][..count];
-                vectorized(
-                    #[inline(always)]
-                    || {
-                        for j in 0..count {
-                            let change = value[j] - z[j];
-                            (z[j], y[j]) = (value[j], stiffness * (point[j] - value[j]));
-                            push[j] = T::narrow(stiffness * (2.0 * change - moved[j].into()));
-                            lead_change[j] = T::narrow(-change);
-                        }
-                    },
-                );
-                track.image_changes[slot].clone_from(step);
-                Ok(())
-            },
-        )
+        let values = strands.values.col_iter_mut().map(slice_mut);
+        let halves = values.zip(strands.multipliers.col_iter_mut().map(slice_mut));
+        let each = tracks.iter_mut().zip(fit.pushes.col_iter_mut().map(slice_mut)).zip(halves);
+        for_each_vector(each, explicit.count(), run, |scratch, ((track, push), (z, y))| {
+            track.advance(z, y, *relaxation, &anderson.mix, scratch);
+            let give = 1.0 / track.stiffness;
+            let Scratch { value, prox, .. } = scratch;
+            match track.edge_weight {
+                None => explicit.shrink_row(value, give, &mut track.warm, prox, run)?,
+                Some(weight) => shrink_entries(value, give * explicit.penalties.diversity * weight),
+            }
+            track.accept(z, y, push, slot, scratch);
+            Ok(())
+        })
     }
 }
 
 impl<T: Real> Track<T> {
+    /// `row_changes` lead from the strands' rows to the least-squares ones.
+    fn new(strands: &Strands, strand: usize, stiffness: f64, row_changes: &Mat<T>) -> Self {
+        let edge = strand.checked_sub(strands.samples.len()).map(|at| strands.graph.edges()[at]);
+        let rows = match edge {
+            None => vec![(strand, 1.0)],
+            Some(edge) => vec![(edge.from as usize, 1.0), (edge.to as usize, -1.0)],
+        };
+        let mut gap: Vec<f64> = strands.values.col_as_slice(strand).iter().map(|z| -z).collect();
+        for &(row, sign) in &rows {
+            add_scaled(&mut gap, sign, strands.values.col_as_slice(row));
+        }
+        let mut lead: Vec<T> = gap.into_iter().map(T::narrow).collect();
+        for &(row, sign) in &rows {
+            add_scaled(&mut lead, T::narrow(sign), row_changes.col_as_slice(row));
+        }
+        let (lead_changes, image_changes, products, warm) = Default::default();
+        let edge_weight = edge.map(|edge| edge.weight);
+        Self { stiffness, edge_weight, rows, lead, lead_changes, image_changes, products, warm }
+    }
+
+    /// Sets the scratch's step, and its point and value to where that leads.
+    fn advance(
+        &self,
+        z: &[f64],
+        y: &[f64],
+        relaxation: f64,
+        mix: &[f64],
+        scratch: &mut Scratch<T>,
+    ) {
+        let Scratch { step, point, value, .. } = scratch;
+        step.clear();
+        step.resize(z.len(), T::default());
+        add_scaled(step, T::narrow(relaxation), &self.lead);
+        for (share, change) in mix.iter().zip(&self.image_changes) {
+            add_scaled(step, T::narrow(-share), change);
+        }
+        point.resize(z.len(), 0.0);
+        let (entries, give) = (point.iter_mut().zip(z).zip(y).zip(&*step), 1.0 / self.stiffness);
+        vectorized(
+            #[inline(always)]
+            || entries.for_each(|(((point, z), y), &step)| *point = z + give * y + step.into()),
+        );
+        value.clone_from(point);
+    }
+
+    /// Sets z and y from the scratch's value and point, and notes the changes.
+    fn accept(
+        &mut self,
+        z: &mut [f64],
+        y: &mut [f64],
+        push: &mut [T],
+        slot: usize,
+        scratch: &Scratch<T>,
+    ) {
+        let (count, stiffness) = (z.len(), self.stiffness);
+        self.image_changes[slot].clone_from(&scratch.step);
+        self.lead_changes[slot].resize(count, T::default());
+        let (y, push, lead) =
+            (&mut y[..count], &mut push[..count], &mut self.lead_changes[slot][..count]);
+        let (step, point, value) =
+            (&scratch.step[..count], &scratch.point[..count], &scratch.value[..count]);
+        vectorized(
+            #[inline(always)]
+            move || {
+                for j in 0..count {
+                    let change = value[j] - z[j];
+                    (z[j], y[j]) = (value[j], stiffness * (point[j] - value[j]));
+                    push[j] = T::narrow(stiffness * (2.0 * change - step[j].into()));
+                    lead[j] = T::narrow(-change);
+                }
+            },
+        );
+    }
+
     /// Completes a step's changes with those of the least-squares rows.
     fn follow(&mut self, row_changes: &Mat<T>, slot: usize, held: usize) {
         for &(row, sign) in &self.rows {

@@ -127,11 +127,6 @@ impl Strands {
         }
     }
 
-    /// The edge that a strand stands for, unless it is a row.
-    pub fn edge(&self, strand: usize) -> Option<Edge> {
-        strand.checked_sub(self.samples.len()).map(|edge| self.graph.edges()[edge])
-    }
-
     pub fn rows(&self) -> MatRef<'_, f64> {
         self.values.subcols(0, self.samples.len())
     }

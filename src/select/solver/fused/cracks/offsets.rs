@@ -19,6 +19,8 @@ use crate::run::{Result, Run};
 
 /// The next Newton step carries on from where these end.
 const MAX_SWEEPS: usize = 20;
+/// Atoms between checks for cancellation.
+const CHECK_INTERVAL: usize = 64;
 
 /// One crack's offsets at one η. Each matrix has a row for each of the crack's atoms.
 pub(in crate::select::solver::fused) struct Offsets {
@@ -134,9 +136,11 @@ impl Offsets {
         dense::multiply_tile(forces.as_mut(), Accum::Add, gram.as_ref(), values.as_ref(), -1.0);
         let mut row = vec![0.0; masses.len()];
         for _ in 0..MAX_SWEEPS {
-            run.check()?;
             let mut largest = 0.0f64;
             for (i, &slot) in slots.iter().enumerate() {
+                if i % CHECK_INTERVAL == 0 {
+                    run.check()?;
+                }
                 let own = gram[(i, i)];
                 (0..row.len()).for_each(|j| row[j] = forces[(i, j)] + own * values[(i, j)]);
                 let breaks = eta[slot] > 0.0 && crack.shrink(&mut row, space, run)?;
