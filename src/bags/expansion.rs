@@ -3,11 +3,12 @@
 use faer::{Mat, MatRef};
 
 use super::instances::{Anchors, Instances};
+use super::tiles::TILE;
 use super::{Bags, Pooling};
 use crate::data::dense::zeros;
 use crate::data::kernel::KernelKind;
 use crate::data::scaling::Scaling;
-use crate::run::{Result, Run};
+use crate::run::{Result, Run, memory};
 
 /// New instances are copied and scaled this many at a time.
 const BATCH: usize = 4096;
@@ -52,6 +53,7 @@ impl Expansion {
         };
         let kept: Vec<usize> = (0..instances.count()).filter(is_used).collect();
         for Term { weights, .. } in &mut terms {
+            memory::ensure::<f64>(&[kept.len(), weights.ncols()], "the weights")?;
             *weights = Mat::from_fn(kept.len(), weights.ncols(), |i, c| weights[(kept[i], c)]);
         }
         let (kind, anchors) = (instances.kind, instances.anchors(&kept)?);
@@ -86,14 +88,17 @@ impl Expansion {
         for members in bags.runs(BATCH) {
             let instances =
                 Instances::new(bags.subset(members), self.kind, &self.scaling, offset, run)?;
+            memory::ensure::<[f64; 10]>(&[instances.count()], "the scores")?;
             let starts: Vec<usize> = match level {
                 Level::Bag => instances.bags.starts().into(),
                 Level::Instance => (0..=instances.count()).collect(),
             };
-            let sums = instances.expand(&starts, &self.anchors, &gammas, &weights, run)?;
-            let poolings = run.map(starts.windows(2), |ends| {
+            let pooling = |ends: &[usize]| {
                 instances.pooling_weights(ends[0]..ends[1], self.pooling, &gammas, run)
-            })?;
+            };
+            let sums = instances.expand(&starts, &self.anchors, &gammas, &weights, run)?;
+            let poolings =
+                run.alone_if(instances.count() <= TILE, || run.map(starts.windows(2), pooling))?;
             for (index, (term, scores)) in self.terms.iter().zip(&mut scores).enumerate() {
                 for (slot, pooling) in poolings.iter().enumerate() {
                     for (c, intercept) in term.intercepts.iter().enumerate() {

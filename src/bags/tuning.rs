@@ -4,7 +4,7 @@
 //! all μ share a γ's kernel, and each λ starts from the solution before. With few bags the best
 //! setting is largely luck, so the model is the mean of the best few.
 
-use faer::Mat;
+use faer::{Mat, Scale};
 
 use super::expansion::{Level, Term, best_class, log_sum_exp};
 use super::folds::{Fold, stratified};
@@ -14,7 +14,7 @@ use super::stage::Stage;
 use super::training::{Training, checked};
 use super::{BagOptions, Bags, Classifier, Labels, Setting, TuneOptions};
 use crate::data::dense::{slice, zeros};
-use crate::data::simd::add_scaled;
+use crate::data::simd::{add_scaled, scale};
 use crate::run::{Options, Report, Result, Run};
 
 impl Classifier {
@@ -165,23 +165,15 @@ fn refit(
     for (setting, solution) in paths.into_iter().flatten() {
         settings.push(setting);
         reports.push(solution.as_ref().map(|(_, report)| *report));
-        let Some((Term { gamma, weights, intercepts }, _)) = solution else { continue };
-        if terms.last().is_none_or(|sum| sum.gamma != gamma) {
-            let (rows, classes) = weights.shape();
-            terms.push(Term {
-                gamma,
-                weights: Mat::zeros(rows, classes),
-                intercepts: vec![0.0; classes],
-            });
-        }
-        let sum = terms.last_mut().expect("one was just added");
-        add_scaled(&mut sum.intercepts, setting.share, &intercepts);
-        for class in 0..weights.ncols() {
-            add_scaled(
-                sum.weights.col_as_slice_mut(class),
-                setting.share,
-                weights.col_as_slice(class),
-            );
+        let Some((mut term, _)) = solution else { continue };
+        term.weights *= Scale(setting.share);
+        scale(&mut term.intercepts, setting.share);
+        match terms.last_mut().filter(|sum| sum.gamma == term.gamma) {
+            Some(sum) => {
+                sum.weights += term.weights;
+                add_scaled(&mut sum.intercepts, 1.0, &term.intercepts);
+            }
+            None => terms.push(term),
         }
     }
     Ok((terms, settings, reports))

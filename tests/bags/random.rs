@@ -3,6 +3,7 @@
 
 use repsel::bags::{BagOptions, ClassWeight, Classifier, Penalty, Pooling};
 use repsel::data::kernel::KernelKind;
+use repsel::run::Solver;
 
 use crate::data::{Data, PENALTIES};
 
@@ -197,6 +198,23 @@ fn l1_is_certified() {
 #[test]
 fn group_is_certified() {
     check_random_problems(Penalty::Group);
+}
+
+/// FISTA needs too many steps for the worst of these, so it is stopped early.
+#[test]
+fn fista_claims_no_gap_that_it_does_not_have() {
+    for (seed, penalty) in
+        (0..crate::problem_count()).flat_map(|seed| PENALTIES.map(|own| (seed, own)))
+    {
+        let (data, options) = problem(seed, penalty, 24);
+        let options = BagOptions { solver: Solver::Fista, max_iter: Some(60), ..options };
+        let model = data.fit(&options);
+        let (report, (primal, dual)) = (model.report(), bounds(&data, &options, &model));
+        let gap = (primal - dual.max(0.0)) / primal;
+        let is_true =
+            (report.objective / primal - 1.0).abs() < 1e-5 && gap <= 1.01 * report.gap + 1e-4;
+        assert!(is_true, "seed {seed}, {penalty:?}: {report:?}, but here {primal} and {gap:e}");
+    }
 }
 
 /// Past the sizes where the kernel takes several tiles and the solver's model is not exact.

@@ -134,7 +134,7 @@ impl<'a> Problem<'a> {
 
     /// Bᵀ · residuals.
     pub fn correlate(&self, residuals: &Mat<f64>, run: &Run) -> Result<Mat<f64>> {
-        transposed_product(self.matrix().as_ref(), residuals, run)
+        transposed_product(self.matrix(), residuals, run)
     }
 
     /// The objective, and a lower bound on the optimum.

@@ -3,14 +3,15 @@
 //! A step d solves (2ρI + WG) d = θ − 2ρβ, where W is the loss's Hessian. That operator is symmetric
 //! in the inner product xᵀGy, so conjugate gradients apply, at one product with G an iteration.
 
-use faer::Mat;
+use faer::{Mat, Scale};
 
 use super::fit::Fit;
 use super::newton::{Method, Step};
 use super::problem::{Point, Problem, add_multiple, inner};
 use super::thin::transposed_product;
-use crate::data::dense::convert;
-use crate::run::{Result, Run, memory};
+use crate::data::dense::{convert, zeros};
+use crate::data::simd::vectorized;
+use crate::run::{Result, Run};
 
 /// A smaller G stays in the cache as it is.
 const MIN_ROUNDED_BAGS: usize = 300;
@@ -20,20 +21,56 @@ const HARMLESS: f64 = 0.25;
 const REDUCTION: f64 = 0.1;
 
 pub(super) struct Ridge {
-    /// G in single precision, which is read twice as fast, and about the norm of its error.
-    rounded: Option<(Mat<f32>, f64)>,
+    /// G, for the iterations that do not need all its digits.
+    rounded: Option<Rounded>,
 }
 
 impl Ridge {
     pub fn new(problem: &Problem) -> Result<Self> {
-        let (kernel, bags) = (problem.matrix(), problem.matrix().nrows());
-        let largest = kernel.diagonal().column_vector().norm_max();
-        if bags < MIN_ROUNDED_BAGS || !(1e-20..1e20).contains(&largest) {
-            return Ok(Self { rounded: None });
+        let kernel = problem.matrix();
+        let is_large = kernel.nrows() >= MIN_ROUNDED_BAGS;
+        Ok(Self { rounded: is_large.then(|| Rounded::new(kernel)).transpose()? })
+    }
+}
+
+/// A matrix in single precision, as a multiple of its largest entry.
+struct Rounded {
+    shares: Mat<f32>,
+    unit: f64,
+}
+
+impl Rounded {
+    fn new(matrix: &Mat<f64>) -> Result<Self> {
+        let mut shares = zeros(matrix.nrows(), matrix.ncols(), "the kernel between bags")?;
+        let unit = matrix.norm_max().max(1e-300);
+        for column in 0..matrix.ncols() {
+            let pairs = shares.col_as_slice_mut(column).iter_mut().zip(matrix.col_as_slice(column));
+            // Clearing what is negligible keeps products out of the slow subnormal range.
+            let (least, factor) = (1e-15 * unit, 1.0 / unit);
+            vectorized(
+                #[inline(always)]
+                || {
+                    pairs.for_each(|(out, x)| {
+                        *out = if x.abs() > least { (x * factor) as f32 } else { 0.0 }
+                    })
+                },
+            );
         }
-        memory::ensure::<f32>(&[bags, bags], "the kernel between bags")?;
-        let error = f64::from(f32::EPSILON) * largest * (bags as f64).sqrt();
-        Ok(Self { rounded: Some((convert(kernel.as_ref()), error)) })
+        Ok(Self { shares, unit })
+    }
+
+    /// About the norm of the error.
+    fn error(&self) -> f64 {
+        f64::from(f32::EPSILON) * self.unit * (self.shares.nrows() as f64).sqrt()
+    }
+
+    /// The product of this symmetric matrix with another.
+    fn times(&self, other: &Mat<f64>, run: &Run) -> Result<Mat<f64>> {
+        let other = Self::new(other)?;
+        let mut product: Mat<f64> =
+            convert(transposed_product(&self.shares, &other.shares, run)?.as_ref());
+        product *= Scale(self.unit * other.unit);
+        Ok(product)
     }
 }
 
@@ -66,8 +103,8 @@ impl Method for Ridge {
             add_multiple(&mut residual, -length / curvature, &response);
             let resolution = (length / inner(&residual, &residual)).min(1.0 / stiffness);
             let mut image = match &self.rounded {
-                Some((kernel, error)) if *error <= HARMLESS * resolution => {
-                    transposed_product(kernel.as_ref(), &residual, run)?
+                Some(kernel) if kernel.error() <= HARMLESS * resolution => {
+                    kernel.times(&residual, run)?
                 }
                 _ => problem.correlate(&residual, run)?,
             };

@@ -1,5 +1,5 @@
 //! Products with a matrix of few columns, one a class. A general product would spend most of its
-//! time packing the large matrix, which this reads once, in place.
+//! time packing the large matrix, which this reads in place.
 
 use faer::{Mat, MatMut, MatRef};
 use pulp::{Arch, Simd, WithSimd};
@@ -9,99 +9,121 @@ use crate::run::{Result, Run, blocks};
 
 /// Columns of the large matrix that are read side by side.
 const GROUP: usize = 4;
-const LANES: usize = 8;
-/// Entries of the large matrix in one thread's task.
-const TASK: usize = 1 << 17;
+/// Entries of the large matrix in one task. They stay in a core's own cache.
+const TASK: usize = 1 << 16;
 
-/// largeᵀ · thin, summed in double precision.
-pub(super) fn transposed_product<T: Real>(
-    large: MatRef<T>,
-    thin: &Mat<f64>,
+/// largeᵀ · thin.
+pub(super) fn transposed_product<T: Vectors>(
+    large: &Mat<T>,
+    thin: &Mat<T>,
     run: &Run,
-) -> Result<Mat<f64>> {
+) -> Result<Mat<T>> {
     let mut out = zeros(large.ncols(), thin.ncols(), "a matrix product")?;
     let mut rest = Some(out.as_mut());
     let width = TASK.div_ceil(large.nrows()).next_multiple_of(GROUP);
     let strips = blocks(large.ncols(), width).map(|cols| (take_rows(&mut rest, cols.len()), cols));
     run.for_each(strips, |(mut out, cols)| {
-        for group in blocks(cols.len(), GROUP) {
-            let column = |at: usize| cols.start + (group.start + at).min(group.end - 1);
-            let columns = std::array::from_fn(|at| slice(large.col(column(at))));
-            let mut done = 0;
-            while done < thin.ncols() {
-                let (out, thin) =
-                    (out.as_mut().get_mut(group.clone(), done..), thin.get(.., done..));
-                done += match thin.ncols() {
-                    1 => write_dots::<T, 1>(out, columns, thin),
-                    2..5 => write_dots::<T, 2>(out, columns, thin),
-                    _ => write_dots::<T, 5>(out, columns, thin),
-                };
-            }
+        let (large, mut done) = (large.get(.., cols), 0);
+        while done < thin.ncols() {
+            let (out, thin) = (out.as_mut().get_mut(.., done..), thin.get(.., done..));
+            done += match thin.ncols() {
+                1 => Arch::new().dispatch(Dots::<T, 1> { out, large, thin }),
+                2..5 => Arch::new().dispatch(Dots::<T, 2> { out, large, thin }),
+                _ => Arch::new().dispatch(Dots::<T, 5> { out, large, thin }),
+            };
         }
         Ok(())
     })?;
     Ok(out)
 }
 
-/// Writes the columns' inner products with the first `WIDTH` of `thin`, and returns `WIDTH`.
-fn write_dots<T: Real, const WIDTH: usize>(
-    mut out: MatMut<f64>,
-    columns: [&[T]; GROUP],
-    thin: MatRef<f64>,
-) -> usize {
-    let others: [&[f64]; WIDTH] = std::array::from_fn(|at| slice(thin.col(at)));
-    let sums = Arch::new().dispatch(Dots {
-        left: columns.map(|column| column.as_chunks().0),
-        right: others.map(|column| column.as_chunks().0),
-    });
-    let done = thin.nrows() - thin.nrows() % LANES;
-    for i in 0..out.nrows() {
-        for j in 0..WIDTH {
-            let rest = columns[i][done..].iter().zip(&others[j][done..]);
-            out[(i, j)] = rest.fold(sums[i][j], |sum, (&value, other)| sum + value.into() * other);
-        }
-    }
-    WIDTH
-}
-
-/// The inner products of all pairs. The compiler does not find this loop's vectors by itself.
+/// Writes the first `WIDTH` columns of the product, and returns `WIDTH`.
 struct Dots<'a, T, const WIDTH: usize> {
-    left: [&'a [[T; LANES]]; GROUP],
-    right: [&'a [[f64; LANES]]; WIDTH],
+    out: MatMut<'a, T>,
+    large: MatRef<'a, T>,
+    thin: MatRef<'a, T>,
 }
 
-impl<T: Real, const WIDTH: usize> WithSimd for Dots<'_, T, WIDTH> {
-    type Output = [[f64; WIDTH]; GROUP];
+impl<T: Vectors, const WIDTH: usize> WithSimd for Dots<'_, T, WIDTH> {
+    type Output = usize;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        let Self { left, right } = self;
-        let count = right[0].len();
-        assert!(
-            left.iter().all(|own| own.len() == count) && right.iter().all(|own| own.len() == count)
-        );
-        let mut sums = [[simd.splat_f64s(0.0); WIDTH]; GROUP];
-        for at in 0..count {
-            for i in 0..GROUP {
-                let mut wide = [0.0; LANES];
-                for lane in 0..LANES {
-                    wide[lane] = left[i][at][lane].into();
-                }
-                for j in 0..WIDTH {
-                    let pairs =
-                        S::as_simd_f64s(&wide).0.iter().zip(S::as_simd_f64s(&right[j][at]).0);
-                    for (&a, &b) in pairs {
-                        sums[i][j] = simd.mul_add_e_f64s(a, b, sums[i][j]);
+    fn with_simd<S: Simd>(mut self, simd: S) -> usize {
+        let right: [_; WIDTH] = std::array::from_fn(|j| T::split::<S>(slice(self.thin.col(j))));
+        for cols in blocks(self.large.ncols(), GROUP) {
+            let column = |i: usize| slice(self.large.col((cols.start + i).min(cols.end - 1)));
+            let left: [_; GROUP] = std::array::from_fn(|i| T::split::<S>(column(i)));
+            let count = right[0].0.len();
+            assert!(left.iter().all(|own| own.0.len() == count));
+            assert!(right.iter().all(|own| own.0.len() == count));
+            let mut sums = [[T::pad(simd, &[]); WIDTH]; GROUP];
+            for at in 0..count {
+                for i in 0..GROUP {
+                    for j in 0..WIDTH {
+                        sums[i][j] =
+                            T::multiply_add(simd, left[i].0[at], right[j].0[at], sums[i][j]);
                     }
                 }
             }
-        }
-        let mut totals = [[0.0; WIDTH]; GROUP];
-        for i in 0..GROUP {
-            for j in 0..WIDTH {
-                totals[i][j] = simd.reduce_sum_f64s(sums[i][j]);
+            let mut totals = [[T::default(); WIDTH]; GROUP];
+            for i in 0..GROUP {
+                for j in 0..WIDTH {
+                    let (a, b) = (T::pad(simd, left[i].1), T::pad(simd, right[j].1));
+                    totals[i][j] = T::total(simd, T::multiply_add(simd, a, b, sums[i][j]));
+                }
+            }
+            for (row, totals) in cols.zip(totals) {
+                (0..WIDTH).for_each(|j| self.out[(row, j)] = totals[j]);
             }
         }
-        totals
+        WIDTH
     }
 }
+
+/// A number type's vectors. The compiler does not find those of the loop above by itself.
+pub(super) trait Vectors: Real {
+    type Vector<S: Simd>: Copy + 'static;
+    /// Whole vectors, and the values left over.
+    fn split<S: Simd>(values: &[Self]) -> (&[Self::Vector<S>], &[Self]);
+    /// The values, and then zeros.
+    fn pad<S: Simd>(simd: S, values: &[Self]) -> Self::Vector<S>;
+    fn multiply_add<S: Simd>(
+        simd: S,
+        a: Self::Vector<S>,
+        b: Self::Vector<S>,
+        sum: Self::Vector<S>,
+    ) -> Self::Vector<S>;
+    fn total<S: Simd>(simd: S, vector: Self::Vector<S>) -> Self;
+}
+
+macro_rules! vectors {
+    ($real:ty, $vector:ident, $split:ident, $pad:ident, $multiply_add:ident, $total:ident) => {
+        impl Vectors for $real {
+            type Vector<S: Simd> = S::$vector;
+            #[inline(always)]
+            fn split<S: Simd>(values: &[Self]) -> (&[S::$vector], &[Self]) {
+                S::$split(values)
+            }
+            #[inline(always)]
+            fn pad<S: Simd>(simd: S, values: &[Self]) -> S::$vector {
+                simd.$pad(values)
+            }
+            #[inline(always)]
+            fn multiply_add<S: Simd>(
+                simd: S,
+                a: S::$vector,
+                b: S::$vector,
+                sum: S::$vector,
+            ) -> S::$vector {
+                simd.$multiply_add(a, b, sum)
+            }
+            #[inline(always)]
+            fn total<S: Simd>(simd: S, vector: S::$vector) -> Self {
+                simd.$total(vector)
+            }
+        }
+    };
+}
+
+vectors!(f32, f32s, as_simd_f32s, partial_load_f32s, mul_add_e_f32s, reduce_sum_f32s);
+vectors!(f64, f64s, as_simd_f64s, partial_load_f64s, mul_add_e_f64s, reduce_sum_f64s);

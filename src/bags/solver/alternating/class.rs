@@ -2,7 +2,7 @@
 
 use faer::{Mat, MatRef};
 
-use super::descent::{Descent, add_column};
+use super::descent::{Descent, add_columns};
 use crate::bags::design::Design;
 use crate::data::dense::{mirror_lower, slice, zeros};
 use crate::run::{Result, Run};
@@ -45,9 +45,8 @@ impl Class<'_> {
             }
             let size = support(all.weights).max(starts.len());
             if size as f64 <= NARROW * all.weights.len() as f64 && gap > 2.0 * goal {
-                for (instance, factor) in self.improve_working_set(goal, run)? {
-                    add_column(self.pull, factor, slice(kernel.col(instance)));
-                }
+                let moves = self.improve_working_set(goal, run)?;
+                add_columns(self.pull, kernel, &moves);
                 break;
             }
         }

@@ -12,6 +12,8 @@ use crate::data::simd::vectorized;
 const SETTLED: f64 = 0.4;
 /// Passes within a bag, which are cheap, before the other bags hear of the change.
 const LOCAL_PASSES: usize = 3;
+/// Columns of K that are read side by side, which memory serves faster.
+const GROUP: usize = 4;
 
 /// Some of the instances, bag after bag, with the others held as they are.
 pub(super) struct Descent<'a> {
@@ -48,7 +50,8 @@ impl Descent<'_> {
         let mut order: Vec<usize> = (0..self.starts.len() - 1).collect();
         random.shuffle(&mut order);
         let settled = SETTLED * gap / order.len() as f64;
-        let (mut weights, mut pull) = (Vec::new(), Vec::new());
+        // Up to a group of moves waits to be added to v.
+        let (mut weights, mut pull, mut moves) = (Vec::new(), Vec::new(), Vec::new());
         for bag in order {
             if self.gap_of(bag) <= settled {
                 continue;
@@ -56,15 +59,22 @@ impl Descent<'_> {
             let span = self.starts[bag]..self.starts[bag + 1];
             self.weights[span.clone()].clone_into(&mut weights);
             self.pull[span.clone()].clone_into(&mut pull);
+            for &(instance, factor) in &moves {
+                add_column(&mut pull, factor, &slice(self.kernel.col(instance))[span.start..]);
+            }
             self.improve_bag(span.start, &mut weights, &mut pull);
             for (instance, &new) in span.zip(&weights) {
                 let old = std::mem::replace(&mut self.weights[instance], new);
                 if new != old {
-                    let column = slice(self.kernel.col(instance));
-                    add_column(self.pull, 2.0 * self.ridge * (old - new), column);
+                    moves.push((instance, 2.0 * self.ridge * (old - new)));
+                }
+                if moves.len() == GROUP {
+                    add_columns(self.pull, self.kernel, &moves);
+                    moves.clear();
                 }
             }
         }
+        add_columns(self.pull, self.kernel, &moves);
     }
 
     /// Minimises over each weight of a bag in turn, on copies of its α and v.
@@ -83,17 +93,34 @@ impl Descent<'_> {
                 let new =
                     (force.abs() - level).max(0.0).copysign(force) / (curvature + 2.0 * self.mu);
                 (weights[slot], total) = (new, total + new.abs() - old.abs());
-                let factor = 2.0 * self.ridge * (old - new);
-                pull.iter_mut().zip(column).for_each(|(pull, &k)| *pull += factor * f64::from(k));
+                add_column(pull, 2.0 * self.ridge * (old - new), column);
             }
         }
     }
 }
 
-/// out += factor · column.
-pub(super) fn add_column(out: &mut [f64], factor: f64, column: &[f32]) {
-    vectorized(
-        #[inline(always)]
-        || out.iter_mut().zip(column).for_each(|(out, &k)| *out += factor * f64::from(k)),
-    );
+/// Adds to `out` a multiple of each instance's column.
+pub(super) fn add_columns(out: &mut [f64], kernel: MatRef<f32>, moves: &[(usize, f64)]) {
+    let (groups, rest) = moves.as_chunks::<GROUP>();
+    for group in groups {
+        let [a, b, c, d] = group.map(|(instance, _)| slice(kernel.col(instance)));
+        let [p, q, r, s] = group.map(|(_, factor)| factor);
+        let rows = out.iter_mut().zip(a.iter().zip(b)).zip(c.iter().zip(d));
+        vectorized(
+            #[inline(always)]
+            move || {
+                for ((out, (&a, &b)), (&c, &d)) in rows {
+                    *out +=
+                        p * f64::from(a) + q * f64::from(b) + r * f64::from(c) + s * f64::from(d);
+                }
+            },
+        );
+    }
+    for &(instance, factor) in rest {
+        add_column(out, factor, slice(kernel.col(instance)));
+    }
+}
+
+fn add_column(out: &mut [f64], factor: f64, column: &[f32]) {
+    out.iter_mut().zip(column).for_each(|(out, &k)| *out += factor * f64::from(k));
 }
