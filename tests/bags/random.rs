@@ -96,7 +96,10 @@ fn bounds(data: &Data, options: &BagOptions, model: &Classifier) -> (f64, f64) {
         let ridge = (1.0 - mu) * dot(alpha, &smoothed);
         penalty += ridge;
         conjugate += if mu > 0.0 { ridge } else { f64::INFINITY };
-        ridge_conjugate += dot(&spread, &pull).max(0.0) / (4.0 * (1.0 - mu));
+        // This sum cancels. What is below its own rounding error, as with a huge kernel, is noise.
+        let size: f64 = (0..rows).map(|i| spread[i].abs() * kernel[i][i].sqrt()).sum();
+        let length = dot(&spread, &pull) - f64::EPSILON * size * size;
+        ridge_conjugate += length.max(0.0) / (4.0 * (1.0 - mu));
         for own in members.iter().filter(|_| mu > 0.0) {
             let a: Vec<f64> = own.iter().map(|&j| alpha[j].abs()).collect();
             let v: Vec<f64> =

@@ -1,6 +1,6 @@
 //! The model's bytes.
 
-use repsel::bags::{BagOptions, Classifier, Labels, Output, TuneOptions};
+use repsel::bags::{BagOptions, Classifier, Labels, TuneOptions};
 use repsel::data::kernel::KernelKind;
 use repsel::run::{ErrorKind, Run};
 
