@@ -150,7 +150,7 @@ typedef struct repsel_bags {
 } repsel_bags;
 
 // A view of `count` labels: numbers or UTF-8 texts. The pointer that is not used is NULL. Training
-// takes one for each bag. If there are `ids`, and more rows than bags, it also takes one for each row.
+// takes one for each bag. With `ids`, and more rows than bags, it also takes one for each row.
 typedef struct repsel_labels {
     const double *numbers;
     const char *const *texts;
@@ -179,7 +179,7 @@ typedef struct repsel_column {
 
 // Hears where a long call has got to: `fraction`, from 0 to 1, of the `stage` named. It runs on
 // the calling thread, at each stage and about 20 times a second. Any result but 0 cancels the
-// call. It must return: it may not `longjmp`, throw, end its thread or change the call's arguments.
+// call. It must return: it may not `longjmp`, throw, end its thread or change the arguments.
 typedef int (*repsel_progress)(void *context, const char *stage, double fraction);
 
 // A view of one frame. Channel c of pixel (i, j) is

@@ -16,7 +16,7 @@ use crate::run::{
 
 /// Hears where a long call has got to: `fraction`, from 0 to 1, of the `stage` named. It runs on
 /// the calling thread, at each stage and about 20 times a second. Any result but 0 cancels the
-/// call. It must return: it may not `longjmp`, throw, end its thread or change the call's arguments.
+/// call. It must return: it may not `longjmp`, throw, end its thread or change the arguments.
 pub type repsel_progress = Option<
     unsafe extern "C" fn(context: *mut c_void, stage: *const c_char, fraction: f64) -> c_int,
 >;

@@ -66,8 +66,9 @@ pub(crate) fn check_option(name: &str, value: &impl OptionValue, bounds: Bounds)
 }
 
 pub(crate) fn unknown_option(name: &str, known: &[&str]) -> Error {
+    let lowered = name.to_lowercase();
+    let distance = |other: &&str| strsim::osa_distance(&lowered, other);
     // Every verb takes `threads`, through its `Run`.
-    let distance = |other: &&str| strsim::damerau_levenshtein(&name.to_lowercase(), other);
     let nearest = known.iter().copied().chain(["threads"]).min_by_key(distance).unwrap_or_default();
     let is_near = 2 * distance(&nearest) <= nearest.len() || nearest.contains(name);
     Error::option(match is_near {

@@ -114,6 +114,6 @@ static size_t deaths_of(request asked) {
 int main(int count, char **words) {
     if (count == 6) return deaths_of(request_of(words)) > 0;
     size_t deaths = 0;
-    for (size_t number = 0; number < COUNT(REQUESTS); number++) deaths += deaths_of(REQUESTS[number]);
+    for (size_t i = 0; i < COUNT(REQUESTS); i++) deaths += deaths_of(REQUESTS[i]);
     return deaths > 0 || !survives(REQUESTS[0], 5) || !survives(REQUESTS[0], 50);
 }

@@ -36,7 +36,8 @@ static request request_of(char **words) {
 }
 
 static void describe(FILE *stream, request asked) {
-    fprintf(stream, "%d %zu %zu %zu '%s'", asked.what, asked.rows, asked.cols, asked.k, asked.options);
+    fprintf(stream, "%d %zu %zu %zu '%s'", asked.what, asked.rows, asked.cols, asked.k,
+            asked.options);
 }
 
 // All that a request takes, made beforehand. The rows overlap, so the data itself is small.
@@ -96,10 +97,10 @@ static repsel_status select_with_coefficients(const job *ready) {
     repsel_status status = repsel_select(&ready->x, &ready->asked.k, ready->options, &picks);
     if (status != REPSEL_OK) return status;
     OK(repsel_selection_support(picks, NULL, &support));
+    const size_t count = support * ready->x.rows;
     // Not malloc, which overdraft.c takes to be the library's.
-    double *out = memalign(sizeof *out, support * ready->x.rows * sizeof *out);
-    if (!out) return status;
-    return repsel_selection_coefficients(picks, &ready->x, ready->run, out, support * ready->x.rows);
+    double *out = memalign(sizeof *out, count * sizeof *out);
+    return out ? repsel_selection_coefficients(picks, &ready->x, ready->run, out, count) : status;
 }
 
 // Trains on the first few bags, saves and loads the model, and scores every instance.

@@ -1,7 +1,7 @@
 // Finds every cap on address space that would abort a call, by running it once to its end.
 //
-// Before it allocates, the library asks whether there is room: it takes one large block and frees it
-// at once. The tightest cap that it would not be refused under is the most that it has asked about.
+// Before it allocates, the library asks whether there is room: it takes one large block and frees
+// it at once. The tightest cap that lets a call get this far is the most that it has asked about.
 // So this program stands in for malloc, and fails if the library ever holds more than that.
 //
 // Arguments give another request, as in large.h.
@@ -149,6 +149,6 @@ int main(int count, char **words) {
     CHECK(an_overdraft_is_seen());
     if (count == 6) return !passes(request_of(words));
     size_t failures = 0;
-    for (size_t number = 0; number < COUNT(REQUESTS); number++) failures += !passes(REQUESTS[number]);
+    for (size_t i = 0; i < COUNT(REQUESTS); i++) failures += !passes(REQUESTS[i]);
     return failures > 0;
 }

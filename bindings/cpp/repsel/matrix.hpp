@@ -74,7 +74,7 @@ public:
 
     /// Each inner vector has memory of its own, which no strides describe.
     template <class T> Matrix(const std::vector<std::vector<T>> &) {
-        static_assert(sizeof(T) == 0, "copy the rows into one vector, and pass {values, rows, cols}");
+        static_assert(sizeof(T) == 0, "flatten the rows, and pass {values, rows, cols}");
     }
 
     /// An Eigen matrix, map, block or transpose. Other expressions need `.eval()`.

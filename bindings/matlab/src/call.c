@@ -52,7 +52,7 @@ void end_call(void) {
 }
 
 mxArray *call_host(const char *function, const mxArray *argument) {
-    // A timer or a destructor may call the gateway meanwhile, and must not free this call's handles.
+    // A timer or a destructor may call the gateway meanwhile, and must not free these handles.
     const holdings mine = held;
     held.count = 0;
     mxArray *result, *arguments[] = {(mxArray *)argument};

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def similarity_graph(X: ArrayLike, n_similar: int | None = None, **options: Any) -> csr_array:
-    """Joins the rows of `X` that are each among the other's `n_similar` nearest (default 2).
+    """Joins the rows of `X` that are each among the other's `n_similar` nearest.
 
     Returns the symmetric matrix of weights, which fall with distance. The options are `bandwidth`,
     `neighbors`, `threads` and `progress`.
@@ -27,7 +27,7 @@ def similarity_graph(X: ArrayLike, n_similar: int | None = None, **options: Any)
 
 
 def dissimilarity_graph(X: ArrayLike, n_dissimilar: int | None = None, **options: Any) -> csr_array:
-    """Joins the rows of `X` that are each among the other's `n_dissimilar` farthest (default 3).
+    """Joins the rows of `X` that are each among the other's `n_dissimilar` farthest.
 
     Returns the symmetric matrix of weights. The options are those of `similarity_graph`.
     """

@@ -24,7 +24,7 @@ pub struct repsel_bags {
 }
 
 /// A view of `count` labels: numbers or UTF-8 texts. The pointer that is not used is NULL. Training
-/// takes one for each bag. If there are `ids`, and more rows than bags, it also takes one for each row.
+/// takes one for each bag. With `ids`, and more rows than bags, it also takes one for each row.
 #[repr(C)]
 pub struct repsel_labels {
     numbers: *const f64,
