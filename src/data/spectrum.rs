@@ -3,14 +3,14 @@
 //! Reflections make the matrix tridiagonal, and shifted QR sweeps make that diagonal. Both are
 //! recorded, and are undone on the eigenvectors that are asked for and on no others.
 
-use faer::Mat;
+use faer::{Mat, MatRef};
 
-use super::dense::{take_rows, zeros};
+use super::dense::{slice_mut, take_rows, zeros};
 use super::simd::{add_scaled, dot, scale, vectorized};
 use crate::run::{Error, ErrorKind, Result, Run, blocks, memory};
 
 /// Eigenvectors that are made side by side.
-const LANES: usize = 32;
+const GROUP: usize = 64;
 /// An eigenvalue takes about two sweeps.
 const MAX_SWEEPS: usize = 30;
 const PURPOSE: &str = "an eigendecomposition";
@@ -66,20 +66,26 @@ impl Spectrum {
         let size = self.values.len();
         let mut vectors = zeros(size, count, PURPOSE)?;
         let mut rest = Some(vectors.as_mut().transpose_mut());
-        let groups = blocks(count, LANES).map(|own| (take_rows(&mut rest, own.len()), own));
+        let groups =
+            blocks(count, GROUP).map(|own| (take_rows(&mut rest, own.len()).transpose_mut(), own));
         run.for_each(groups, |(mut out, own)| {
-            let mut rows = vec![[0.0; LANES]; size];
-            self.places[own].iter().enumerate().for_each(|(lane, &place)| rows[place][lane] = 1.0);
+            // Not quite 0, which keeps the entries out of the slow subnormal range.
+            let (width, mut rows) = (own.len(), vec![1e-100; size * own.len()]);
+            for (slot, &place) in self.places[own].iter().enumerate() {
+                rows[place * width + slot] = 1.0;
+            }
             for Sweep { first, turns } in self.sweeps.iter().rev() {
                 run.check()?;
-                turn_back(&mut rows[*first..], turns);
+                turn_back(&mut rows[first * width..], width, turns);
             }
+            out.copy_from(MatRef::from_row_major_slice(&rows, size, width));
             for col in (0..size).rev() {
                 run.check()?;
-                reflect(&mut rows[col + 1..], &self.reflections.col_as_slice(col)[col + 1..]);
-            }
-            for (mut out, row) in out.as_mut().col_iter_mut().zip(&rows) {
-                out.as_mut().iter_mut().zip(row).for_each(|(out, value)| *out = *value);
+                let u = &self.reflections.col_as_slice(col)[col + 1..];
+                for vector in out.as_mut().col_iter_mut() {
+                    let tail = &mut slice_mut(vector)[col + 1..];
+                    add_scaled(tail, -dot(u, tail), u);
+                }
             }
             Ok(())
         })?;
@@ -152,24 +158,19 @@ fn sweep(diagonal: &mut [f64], beside: &mut [f64]) -> Vec<[f64; 2]> {
     (0..last).map(turn).collect()
 }
 
-fn turn_back(rows: &mut [[f64; LANES]], turns: &[[f64; 2]]) {
+/// Undoes a sweep on some vectors, which are held row after row.
+fn turn_back(rows: &mut [f64], width: usize, turns: &[[f64; 2]]) {
     vectorized(
         #[inline(always)]
         || {
-            for (i, [cos, sin]) in turns.iter().enumerate().rev() {
-                let (upper, lower) = rows.split_at_mut(i + 1);
-                for (a, b) in upper[i].iter_mut().zip(&mut lower[0]) {
+            for (pair, &[cos, sin]) in turns.iter().enumerate().rev() {
+                let (upper, lower) = rows[pair * width..][..2 * width].split_at_mut(width);
+                for (a, b) in upper.iter_mut().zip(lower) {
                     (*a, *b) = (cos * *a - sin * *b, sin * *a + cos * *b);
                 }
             }
         },
     );
-}
-
-fn reflect(rows: &mut [[f64; LANES]], u: &[f64]) {
-    let mut overlaps = [0.0; LANES];
-    rows.iter().zip(u).for_each(|(row, &u)| add_scaled(&mut overlaps, u, row));
-    rows.iter_mut().zip(u).for_each(|(row, &u)| add_scaled(row, -u, &overlaps));
 }
 
 #[cfg(test)]
