@@ -32,7 +32,7 @@ def _distinct(values: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[np.in
 class Bags:
     """A `repsel_bags*` in `.view`, with all that it points to.
 
-    `names` are the columns that any data frame must have; by default, those of the first.
+    A data frame's columns are matched to `names`, which are by default those of the first.
     """
 
     def __init__(self, bags: Any, bag_ids: ArrayLike | None, names: Names = None) -> None:
@@ -60,10 +60,9 @@ class Bags:
             self.names = self.names or columns
             # Another number of features is for the library to judge.
             if len(columns) == len(self.names) and columns != self.names:
-                given, known = next(
-                    p for p in zip(columns, self.names, strict=True) if p[0] != p[1]
-                )
-                raise ValueError(f"{name} has the column {given!r} where {known!r} is expected")
+                if missing := [known for known in self.names if known not in columns]:
+                    raise ValueError(f"{name} lacks the column {missing[0]!r}")
+                data = data[self.names]
         return matrix(data, name)
 
     @property

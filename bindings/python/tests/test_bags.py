@@ -98,10 +98,9 @@ def test_a_table_may_have_a_label_in_each_row_and_keeps_its_columns():
     model = pickle.loads(pickle.dumps(BagClassifier().fit(x, y, ids)))
     assert model.to_bytes() == BagClassifier().fit(x, y.groupby(ids).first(), ids).to_bytes()
     assert model.score(x, y, ids) == model.score(x.to_numpy(), y, ids) == 1
-    with pytest.raises(ValueError, match="X has the column 'd' where 'c' is expected"):
-        model.predict(x[list("abdc")], ids)
-    with pytest.raises(ValueError, match="bag 1 has the column 'b' where 'a' is expected"):
-        model.fit([x, x[list("bacd")]], [0, 1])
+    assert (model.predict_proba(x[list("abdc")], ids) == model.predict_proba(x, ids)).all()
+    with pytest.raises(ValueError, match="bag 1 lacks the column 'a'"):
+        model.fit([x, x.rename(columns={"a": "e"})], [0, 1])
     with pytest.raises(ValueError, match="in one bag, but their labels differ"):
         model.fit(x, y.sort_values(), ids)
 
