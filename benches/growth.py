@@ -43,15 +43,21 @@ open({str(clock)!r}, 'w').write(str(time.perf_counter() - start))"""
 
 
 def small(images: Array) -> Iterator[Row]:
-    rng = np.random.default_rng(1)
+    """The middle one of five draws, with the slowest as a note."""
+    rng = np.random.default_rng(100)
     sets = {
-        "Gaussian": rng.standard_normal((100, 10)),
-        "Fashion-MNIST's first axes": shifted_images(images[:10_000], 100)[:, -10:].astype(float),
+        "Gaussian": rng.standard_normal((5, 100, 10)),
+        "uniform": rng.random((5, 100, 10)),
+        "Fashion-MNIST's first axes": shifted_images(images[:10_000], 500)[:, -10:].astype(float),
     }
-    for name, X in sets.items():
+    for name, draws in sets.items():
         for method in "ssds", "sds":
-            seconds = median_time(partial(repsel.select, X, 10, method=method), most=200)
-            yield Row("Small calls", f"{name}, 100 x 10, k = 10, {method}", seconds)
+            calls = [
+                partial(repsel.select, X, 10, method=method) for X in draws.reshape(5, 100, 10)
+            ]
+            times = sorted(median_time(call, most=200) for call in calls)
+            case, note = f"{name}, 100 x 10, k = 10, {method}", f"{times[-1] * 1e3:.2f} ms at worst"
+            yield Row("Small calls", case, times[2], note=note)
 
 
 def fashion(images: Array) -> Iterator[Row]:

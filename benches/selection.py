@@ -18,8 +18,8 @@ ALPHAS = [2, 10, 30]
 
 
 def peer_cap(seconds: float) -> float:
-    """A peer gets 500 times SSDS's time, but past 20 seconds only 200 times."""
-    return max(200 * seconds, min(500 * seconds, 20))
+    """A peer gets 500 times SSDS's time, but past 20 seconds only 250 times."""
+    return max(250 * seconds, min(500 * seconds, 20))
 
 
 def collections(data: Datasets) -> Iterator[tuple[str, Array]]:
