@@ -11,8 +11,8 @@ use crate::run::{Result, Run};
 /// The most steps in the first round. Each round that uses them all gets a quarter more.
 const FIRST_LENGTH: usize = 20;
 const FIRST_CHECK: usize = 5;
-/// The absolute gap is seldom less than this multiple of the size of a step's move.
-const GAP_RATIO: f64 = 50.0;
+/// Near the end, the absolute gap is about this multiple of the size of a step's move.
+const GAP_RATIO: f64 = 100.0;
 /// The greatest condition number at which changes are held in single precision.
 const SINGLE_CONDITION: f64 = 3e4;
 

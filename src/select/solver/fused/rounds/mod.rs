@@ -18,6 +18,8 @@ use crate::select::solver::solution::Solution;
 
 /// Single precision is of no use once its error in the gains passes this.
 const ROUGH_ERROR: f64 = 2.0;
+/// The gap of the fused problem that will do for a start of ADMM.
+const START_GAP: f64 = 0.05;
 
 /// Solves at one λ after another, each from the last.
 pub(in crate::select::solver) struct WorkingSet<'a> {
@@ -59,6 +61,7 @@ impl<'a> WorkingSet<'a> {
         self.cracks.add_to(&mut self.pulls);
         let lambda = penalties.sparsity;
         let worst_error = self.fused.screen.errors.iter().copied().fold(0.0, f64::max);
+        let tol = if columns_hold { tol } else { tol.max(START_GAP) };
         let mut schedule = Schedule::new(tol, worst_error < ROUGH_ERROR * lambda * lambda);
         let mut steps_left = max_iter;
         loop {
