@@ -7,8 +7,8 @@ use repsel::run::Solver;
 
 use crate::data::{Data, PENALTIES};
 
-/// Linear kernels on which the certificate loses most of its digits.
-const ROUNDING_SEEDS: [u64; 2] = [757, 6497];
+/// Problems on which the certificate or the steps lose most of their digits.
+const HARD_SEEDS: [u64; 3] = [757, 6497, 4693];
 
 fn problem(seed: u64, penalty: Penalty, most_bags: usize) -> (Data, BagOptions) {
     let mut rng = fastrand::Rng::with_seed(seed);
@@ -163,7 +163,7 @@ fn check_random_problems(penalty: Penalty) {
 
 fn check_problems(penalty: Penalty, count: u64, most_bags: usize) {
     let faults: Vec<String> = (0..count)
-        .chain(ROUNDING_SEEDS)
+        .chain(HARD_SEEDS)
         .filter_map(|seed| {
             let (data, options) = problem(seed, penalty, most_bags);
             Some(format!("seed {seed}: {}", fault(&data, &options)?))

@@ -7,8 +7,8 @@
 //! entropy(P) / λ − ρ · Σ α_cᵀKα_c − h*(v)
 //! ```
 //!
-//! is a lower bound on the optimum. For a norm h, θ is first scaled into the dual ball. Every
-//! method stops when that bound is within `tol` of the objective.
+//! is a lower bound on the optimum. For a norm h, θ is first scaled into the dual ball. A solve
+//! stops when that bound, or the closer one of [`alternating`], is within `tol` of the objective.
 //!
 //! With two classes α_0 = −α_1 at the optimum, so only α_1 is kept, and the objective is halved.
 //! With l2 alone α_j = w_g β_g, so the unknowns are β, and both B and K become the bags' kernel G.

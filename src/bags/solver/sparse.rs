@@ -1,4 +1,4 @@
-//! Chooses the steps for the sparse penalties, by the size of the face.
+//! Chooses the Newton steps for the sparse penalties, by the size of the face.
 
 use faer::Mat;
 

@@ -22,6 +22,8 @@ use model::Model;
 const DAMPING_CHANGE: f64 = 4.0;
 /// The prox divides v by δ, so below this share of |v| / |α| too few of α's digits would be left.
 const LEAST_DAMPING: f64 = 1e-7;
+/// A step that wins less than this share of the objective has met its rounding.
+const NO_GAIN: f64 = 1e-10;
 /// A step on a smaller face is over before a second thread would wake.
 const MIN_SHARED_FACE: usize = 300;
 
@@ -49,7 +51,8 @@ impl Proximal {
         run: &Run,
     ) -> Result<Step> {
         let (force, size) = (pull.norm_max(), point.weights.norm_max());
-        let natural = force * force / (problem.objective(point, fit) + force * size);
+        let objective = problem.objective(point, fit);
+        let natural = force * force / (objective + force * size);
         let damping = self.damping.unwrap_or(natural).max(LEAST_DAMPING * natural).max(1e-200);
         let solution = run.alone_if(face.len() < MIN_SHARED_FACE, || {
             let model = Model::new(problem, fit, face, &self.landmarks, run)?;
@@ -60,10 +63,15 @@ impl Proximal {
         let curvature =
             inner(&change.scores, &fit.curve(&change.scores)) + 2.0 * problem.ridge_value(&change);
         let missed = (curvature - solution.curvature) / length;
-        let least =
-            if solution.is_accurate { damping / DAMPING_CHANGE } else { damping * DAMPING_CHANGE };
-        self.damping = Some(least.max(missed));
-        Ok(Step { change, slope: -0.5 * (damping * length + solution.curvature) })
+        let gain = 0.5 * (damping * length + solution.curvature);
+        let factor = match solution.is_accurate {
+            true => 1.0 / DAMPING_CHANGE,
+            // Rounding, which a small δ magnifies, spoilt this step. A small rise would be undone.
+            false if gain < NO_GAIN * objective => DAMPING_CHANGE.powi(4),
+            false => DAMPING_CHANGE,
+        };
+        self.damping = Some((factor * damping).max(missed));
+        Ok(Step { change, slope: -gain })
     }
 
     /// Makes the next step shorter.
