@@ -3,6 +3,8 @@
 //! In every interface a sample is a row. Inside, a block of samples is a column-major `faer::Mat`
 //! with one sample a column, as in the papers, so each sample is contiguous.
 
+// The hidden modules are public only for the benchmarks and the tests.
+#[doc(hidden)]
 pub mod dense;
 pub mod distances;
 pub mod kernel;
@@ -10,6 +12,7 @@ pub(crate) mod line;
 mod matrix;
 mod samples;
 pub mod scaling;
+#[doc(hidden)]
 pub mod simd;
 pub(crate) mod spectrum;
 

@@ -24,7 +24,7 @@ pub trait OptionValue: Sized {
     fn parse(value: &Value) -> Option<Self>;
     /// The value as the manual shows a default.
     fn show(&self) -> String;
-    /// The numbers that [`Bounds`] apply to.
+    /// The numbers that [`Bounds`](super::Bounds) apply to.
     fn numbers(&self) -> Vec<f64> {
         Vec::new()
     }
