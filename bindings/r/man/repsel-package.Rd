@@ -16,7 +16,7 @@
 }
 \section{Options}{
   Options go in \code{...}, by their full names. \code{NULL} means the default, and an unknown name
-  is an error that suggests the nearest. Wherever options are taken, these two are among them:
+  is an error that suggests a near one. Wherever options are taken, these two are among them:
   \describe{
     \item{\code{threads}}{The most threads to use; by default one a core. The picks are the same
       on any number.}
