@@ -4,12 +4,12 @@ use faer::{Mat, MatMut, MatRef};
 
 use super::instances::Instances;
 use super::stage::Stage;
-use super::tiles::{TILE, tiles, write};
+use super::tiles::{TILE, tiles};
 use super::{Pooling, pairs};
-use crate::data::dense::{Real, take_rows, zeros};
+use crate::data::dense::{Real, convert_into, strips, zeros};
 use crate::data::kernel::Kernel;
 use crate::data::simd::{add_scaled, vectorized};
-use crate::run::{Error, Result, Run, blocks, memory};
+use crate::run::{Error, Result, Run, memory};
 
 /// The solvers square the entries of B, and square the results.
 const MAX_ENTRY: f64 = 1e60;
@@ -111,11 +111,10 @@ impl<'a> Design<'a> {
     pub fn kernel_among<T: Real>(&self, members: &[usize], run: &Run) -> Result<Mat<T>> {
         let (instances, size) = (self.instances, members.len());
         let (anchors, mut kernel) = (instances.anchors(members)?, zeros(size, size, "the kernel")?);
-        let mut rest = Some(kernel.as_mut().transpose_mut());
-        let strips = blocks(size, TILE / 2)
-            .map(|cols| (take_rows(&mut rest, cols.len()).transpose_mut(), cols));
         let scratch = || instances.buffer(&anchors);
-        run.for_each_with(strips, scratch, |buffer, (mut strip, cols)| {
+        let columns = strips(kernel.as_mut().transpose_mut(), TILE / 2);
+        run.for_each_with(columns, scratch, |buffer, (strip, cols)| {
+            let mut strip = strip.transpose_mut();
             for rows in tiles(cols.start..size) {
                 run.check()?;
                 let mut tile = buffer.submatrix_mut(0, 0, rows.len(), cols.len());
@@ -128,7 +127,7 @@ impl<'a> Design<'a> {
                     cols.clone(),
                 );
                 Kernel { kind: instances.kind, gamma: self.gamma }.finish(tile.as_mut());
-                write(strip.as_mut().get_mut(rows, ..), tile.as_ref());
+                convert_into(strip.as_mut().get_mut(rows, ..), tile.as_ref());
             }
             Ok(())
         })?;

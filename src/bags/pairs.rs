@@ -10,8 +10,8 @@ use faer::{Mat, MatMut};
 
 use super::instances::Instances;
 use super::stage::Stage;
-use super::tiles::{TILE, add_column_sums, add_row_sums, tiles, within, write, write_transposed};
-use crate::data::dense::take_rows;
+use super::tiles::{TILE, add_column_sums, add_row_sums, tiles, within, write_transposed};
+use crate::data::dense::{convert_into, take_rows};
 use crate::run::{Result, Run, memory};
 
 /// Two runs of bags, with their blocks of each γ's B and K.
@@ -107,7 +107,7 @@ impl Pair<'_> {
                     }
                     if let Some(Blocks { direct, mirrored }) = self.kernels.get_mut(index) {
                         let mut own = direct.rb_mut().submatrix_mut(top, left, height, width);
-                        write(own.rb_mut(), tile);
+                        convert_into(own.rb_mut(), tile);
                         if let Some(out) = mirrored {
                             let out = out.rb_mut().submatrix_mut(left, top, width, height);
                             write_transposed(out, own.rb());

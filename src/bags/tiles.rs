@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use faer::{MatMut, MatRef};
 
-use crate::data::dense::{Real, slice, slice_mut};
+use crate::data::dense::{slice, slice_mut};
 use crate::data::simd::vectorized;
 use crate::run::blocks;
 
@@ -62,17 +62,6 @@ pub(super) fn add_column_sums(mut out: MatMut<f64>, tile: MatRef<f64>, bags: &[R
             let pairs = slice_mut(out)[group.clone()].iter_mut().zip(&sums);
             pairs.for_each(|(out, sums)| *out += sums[row]);
         }
-    }
-}
-
-/// Copies a tile, in any precision.
-pub(super) fn write<T: Real>(out: MatMut<T>, tile: MatRef<f64>) {
-    for (out, column) in out.col_iter_mut().zip(tile.col_iter()) {
-        let pairs = slice_mut(out).iter_mut().zip(slice(column));
-        vectorized(
-            #[inline(always)]
-            || pairs.for_each(|(out, &value)| *out = T::narrow(value)),
-        );
     }
 }
 

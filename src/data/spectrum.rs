@@ -5,9 +5,9 @@
 
 use faer::{Mat, MatRef};
 
-use super::dense::{slice_mut, take_rows, zeros};
+use super::dense::{slice_mut, strips, zeros};
 use super::simd::{add_scaled, dot, scale, vectorized};
-use crate::run::{Error, ErrorKind, Result, Run, blocks, memory};
+use crate::run::{Error, ErrorKind, Result, Run, memory};
 
 /// Eigenvectors that are made side by side.
 const GROUP: usize = 64;
@@ -65,10 +65,8 @@ impl Spectrum {
     pub fn vectors(&self, count: usize, run: &Run) -> Result<Mat<f64>> {
         let size = self.values.len();
         let mut vectors = zeros(size, count, PURPOSE)?;
-        let mut rest = Some(vectors.as_mut().transpose_mut());
-        let groups =
-            blocks(count, GROUP).map(|own| (take_rows(&mut rest, own.len()).transpose_mut(), own));
-        run.for_each(groups, |(mut out, own)| {
+        run.for_each(strips(vectors.as_mut().transpose_mut(), GROUP), |(out, own)| {
+            let mut out = out.transpose_mut();
             // Not quite 0, which keeps the entries out of the slow subnormal range.
             let (width, mut rows) = (own.len(), vec![1e-100; size * own.len()]);
             for (slot, &place) in self.places[own].iter().enumerate() {

@@ -4,7 +4,7 @@ use faer::{Mat, MatMut};
 
 use crate::bags::design::Design;
 use crate::bags::tiles::TILE;
-use crate::data::dense::{slice_mut, take_rows};
+use crate::data::dense::{slice_mut, strips};
 use crate::data::kernel::Kernel;
 use crate::data::simd::add_scaled;
 use crate::run::{Result, Run, blocks, memory};
@@ -88,11 +88,9 @@ impl<'a> Gram<'a> {
             size,
             self.owners.len(),
         );
-        let mut rest = Some(all);
-        let strips = blocks(if missing.is_empty() { 0 } else { size }, TILE)
-            .map(|rows| (take_rows(&mut rest, rows.len()), rows));
+        let unknown = all.subrows_mut(0, if missing.is_empty() { 0 } else { size });
         run.for_each_with(
-            strips,
+            strips(unknown, TILE),
             || instances.buffer(&anchors),
             |buffer, (mut out, rows)| {
                 for cols in blocks(missing.len(), TILE) {
@@ -124,9 +122,7 @@ pub(super) fn combine<'a>(
     let is_small = rows * used.len() * weights.ncols() < MIN_SPLIT_WORK;
     let height =
         if is_small { rows } else { rows.div_ceil(2 * rows.div_ceil(4096)).next_multiple_of(8) };
-    let mut rest = Some(out.as_mut());
-    let strips = blocks(rows, height).map(|rows| (take_rows(&mut rest, rows.len()), rows));
-    run.for_each(strips, |(mut out, rows)| {
+    run.for_each(strips(out.as_mut(), height), |(mut out, rows)| {
         for &j in &used {
             let part = &column(j)[rows.clone()];
             for (class, &weight) in

@@ -4,7 +4,7 @@
 use faer::{Mat, MatMut, MatRef};
 use pulp::{Arch, Simd, WithSimd};
 
-use crate::data::dense::{Real, slice, take_rows, zeros};
+use crate::data::dense::{Real, slice, strips, zeros};
 use crate::run::{Result, Run, blocks};
 
 /// Columns of the large matrix that are read side by side.
@@ -19,10 +19,9 @@ pub(super) fn transposed_product<T: Vectors>(
     run: &Run,
 ) -> Result<Mat<T>> {
     let mut out = zeros(large.ncols(), thin.ncols(), "a matrix product")?;
-    let mut rest = Some(out.as_mut());
+
     let width = TASK.div_ceil(large.nrows()).next_multiple_of(GROUP);
-    let strips = blocks(large.ncols(), width).map(|cols| (take_rows(&mut rest, cols.len()), cols));
-    run.for_each(strips, |(mut out, cols)| {
+    run.for_each(strips(out.as_mut(), width), |(mut out, cols)| {
         let (large, mut done) = (large.get(.., cols), 0);
         while done < thin.ncols() {
             let (out, thin) = (out.as_mut().get_mut(.., done..), thin.get(.., done..));

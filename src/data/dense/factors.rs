@@ -8,7 +8,7 @@ use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
-use super::{Real, mirror_lower, multiply, multiply_lower, product, take_rows, zeros};
+use super::{Real, mirror_lower, multiply, multiply_lower, product, strips, zeros};
 use crate::run::{Result, Run, blocks};
 
 /// Columns factored at a time. The rest of the work is shared among the threads.
@@ -35,9 +35,7 @@ pub fn blocked_cholesky<T: Real>(
         if !cholesky(corner.rb_mut()) {
             return Ok(false);
         }
-        let (heights, mut unsolved) = (blocks(panel.nrows(), PANEL), Some(panel.rb_mut()));
-        let strips = heights.map(|rows| take_rows(&mut unsolved, rows.len()));
-        run.for_each(strips, |strip| {
+        run.for_each(strips(panel.rb_mut(), PANEL), |(strip, _)| {
             solve_lower_triangular_in_place(corner.rb(), strip.transpose_mut(), Par::Seq);
             Ok(())
         })?;

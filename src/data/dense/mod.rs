@@ -6,7 +6,7 @@
 mod factors;
 mod products;
 
-use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Sub};
+use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Range, Sub};
 
 use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{ColMut, ColRef, Mat, MatMut, MatRef};
@@ -18,7 +18,7 @@ pub use self::products::{
     lower_product, multiply, multiply_lower, multiply_tile, product, symmetric_product,
 };
 use super::simd::{dot, vectorized};
-use crate::run::{Result, memory};
+use crate::run::{Result, blocks, memory};
 
 /// f32 or f64.
 pub trait Real:
@@ -74,6 +74,12 @@ fn blank<T: Real>(rows: usize, cols: usize) -> Mat<T> {
 /// A copy of a matrix with contiguous columns, in another precision.
 pub fn convert<T: Real, U: Real>(matrix: MatRef<U>) -> Mat<T> {
     let mut out = blank(matrix.nrows(), matrix.ncols());
+    convert_into(out.as_mut(), matrix);
+    out
+}
+
+/// Like [`convert`], into a matrix of the same shape.
+pub(crate) fn convert_into<T: Real, U: Real>(out: MatMut<T>, matrix: MatRef<U>) {
     for (out, column) in out.col_iter_mut().zip(matrix.col_iter()) {
         let pairs = slice_mut(out).iter_mut().zip(slice(column));
         vectorized(
@@ -81,7 +87,6 @@ pub fn convert<T: Real, U: Real>(matrix: MatRef<U>) -> Mat<T> {
             || pairs.for_each(|(out, &value)| *out = T::narrow(value.into())),
         );
     }
-    out
 }
 
 /// A copy of these columns.
@@ -119,6 +124,15 @@ pub fn slice<'a, T>(column: ColRef<'a, T>) -> &'a [T] {
 #[inline(always)]
 pub fn slice_mut<'a, T>(column: ColMut<'a, T>) -> &'a mut [T] {
     column.try_as_col_major_mut().expect("a contiguous column").as_slice_mut()
+}
+
+/// Cuts a matrix into strips of `height` rows, each with its range, for the threads to fill.
+pub(crate) fn strips<T: Real>(
+    matrix: MatMut<'_, T>,
+    height: usize,
+) -> impl Iterator<Item = (MatMut<'_, T>, Range<usize>)> {
+    let (ranges, mut rest) = (blocks(matrix.nrows(), height), Some(matrix));
+    ranges.map(move |rows| (take_rows(&mut rest, rows.len()), rows))
 }
 
 /// Splits the first rows off what is left of a matrix.

@@ -7,7 +7,7 @@ use faer::MatMut;
 use super::products::{Line, line_by_line};
 use super::tiles::lanes_where;
 use super::{LANES, Panel, Points, TILE_ROWS, Tile};
-use crate::data::dense::{slice_mut, take_rows};
+use crate::data::dense::{slice_mut, strips};
 use crate::data::simd::{sum_pairs, vectorized};
 use crate::run::{Result, Run, memory};
 
@@ -35,8 +35,8 @@ impl Table {
         let mut distances = memory::filled(0.0, height * width, "a table of distances")?;
         memory::prefer_large_pages(distances.as_ptr(), distances.len());
         let all: Vec<u32> = (0..height.max(width) as u32).collect();
-        let mut rest = Some(MatMut::from_column_major_slice_mut(&mut distances, width, height));
-        let tasks = all[..width].chunks(TASK).map(|part| (part, take_rows(&mut rest, part.len())));
+        let out = MatMut::from_column_major_slice_mut(&mut distances, width, height);
+        let tasks = strips(out, TASK).map(|(out, part)| (&all[part], out));
         let fill = |space: &mut _, (part, mut out): (&[u32], MatMut<f32>)| {
             let panels = Panel::each_of(&targets.codes, part);
             for rows in all[..height].chunks(TILE_ROWS) {

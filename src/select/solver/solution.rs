@@ -5,7 +5,7 @@ use faer::{Accum, Mat, MatMut};
 use super::features::Features;
 use super::groups::Groups;
 use crate::data::dense::{self, slice_mut};
-use crate::run::{Report, Result, Run, blocks};
+use crate::run::{Report, Result, Run};
 
 const BLOCK: usize = 256;
 
@@ -72,10 +72,7 @@ impl Solution {
             }
             Rows::Factored { factors, fused, offsets } => (factors, fused, offsets),
         };
-        let mut rest = Some(out.as_mut());
-        let parts = blocks(features.count(), BLOCK)
-            .map(|range| (dense::take_rows(&mut rest, range.len()), range));
-        run.for_each(parts, |(part, range)| {
+        run.for_each(dense::strips(out.as_mut(), BLOCK), |(part, range)| {
             let block = features.load(&range.collect::<Vec<_>>(), run)?;
             dense::multiply(part, Accum::Replace, block.transpose(), factors.as_ref(), 1.0, run)
         })?;

@@ -7,7 +7,6 @@ use faer::Mat;
 
 use crate::data::dense::{self, Real};
 use crate::run::{Result, Run};
-
 use crate::select::solver::groups::Groups;
 use crate::select::solver::problem::Problem;
 

@@ -11,7 +11,6 @@
 mod atoms;
 mod cracks;
 mod newton;
-
 mod overloads;
 mod residual;
 mod rounds;

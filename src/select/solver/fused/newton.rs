@@ -96,7 +96,6 @@ impl<T: Real> Restricted<'_, T> {
         {
             let Some(next) = self.step(&fit, run)? else { break };
             *steps_left -= 1;
-
             let gap = next.own_gap();
             let progressed =
                 gap < 0.9 * least_gap || next.value < fit.value - self.noise(fit.value);

@@ -14,7 +14,6 @@ use crate::select::solver::problem::DualPoint;
 use crate::select::solver::quadratic;
 
 const MAX_MENDS: usize = 3;
-
 /// Mending leaves at least this multiple of the gap squared.
 const MENDED: f64 = 0.05;
 

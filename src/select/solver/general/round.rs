@@ -6,6 +6,7 @@ use super::splitting::Splitting;
 use super::stiffness::Stiffness;
 use super::strands::Strands;
 use crate::data::dense::{self, Real};
+use crate::data::simd::dot;
 use crate::run::{Result, Run};
 
 /// The most steps in the first round. Each round that uses them all gets a quarter more.
@@ -40,9 +41,8 @@ impl Rounds {
         run: &Run,
     ) -> Result<(Strands, Check)> {
         let stiffness = self.stiffness.of(explicit, &strands);
-        let atoms = dense::columns(explicit.vectors.as_ref(), &strands.samples);
-        let lengths = dense::column_dots(atoms.as_ref(), atoms.as_ref());
-        let condition: f64 = lengths.iter().zip(&stiffness).map(|(length, rho)| length / rho).sum();
+        let atoms = strands.samples.iter().map(|&sample| explicit.vectors.col_as_slice(sample));
+        let condition: f64 = atoms.zip(&stiffness).map(|(atom, rho)| dot(atom, atom) / rho).sum();
         match condition < SINGLE_CONDITION {
             true => self.run_in::<f32>(explicit, strands, &stiffness, last, goal, run),
             false => self.run_in::<f64>(explicit, strands, &stiffness, last, goal, run),

@@ -145,7 +145,6 @@ impl<'a> WorkingSet<'a> {
             let each = self.cracks.all.iter_mut().zip(&fit.relief.offsets);
             each.for_each(|(crack, offsets)| crack.accept(offsets, lambda));
         }
-
         Ok(fit)
     }
 

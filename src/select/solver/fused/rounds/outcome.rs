@@ -41,7 +41,6 @@ impl WorkingSet<'_> {
         for crack in &self.cracks.all {
             for (row, &slot) in crack.offsets.row_iter().zip(&crack.slots) {
                 let entries = targets.groups.members(crack.group).iter().zip(row.iter());
-
                 offsets[slot]
                     .extend(entries.map(|(&column, offset)| (column, share(slot) * offset)));
             }
@@ -53,7 +52,6 @@ impl WorkingSet<'_> {
             support.extend(atoms.samples(atom));
             slots.resize(support.len(), slot);
         }
-
         let norms = slots.iter().map(|&slot| share(slot) * fit.norms[slot]).collect();
         let mut factors = convert::<f64, _>(columns(fit.solved.as_ref(), &slots).as_ref());
         for (factor, &slot) in factors.col_iter_mut().zip(&slots) {
