@@ -4,11 +4,12 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use faer::Mat;
-use repsel::data::dense::{self, Real};
-use repsel::data::simd::vectorized;
-use repsel::data::{Matrix, Samples};
+use repsel::data::Matrix;
 use repsel::graph::{GraphOptions, Search, weight_graphs};
+use repsel::linalg::simd::vectorized;
+use repsel::linalg::{self, Real};
 use repsel::run::{Result, Run};
+use repsel::space::Samples;
 
 /// Multiply-adds a second, in the best of a few calls.
 fn rate<T>(work: usize, mut call: impl FnMut() -> Result<T>) -> Result<f64> {
@@ -64,21 +65,21 @@ fn main() -> Result<()> {
 
     let (dim, atoms, count) = (784, 500, 8000);
     let samples = random::<f64>(dim, count);
-    let scatter = || dense::symmetric_product(samples.as_ref(), samples.transpose(), run);
+    let scatter = || linalg::symmetric_product(samples.as_ref(), samples.transpose(), run);
     row("Scatter of the targets, f64", "784 x 8,000", rate(dim * dim * count / 2, scatter)?, 0.5);
 
     let (system, working) =
-        (dense::convert::<f32, _>(scatter()?.as_ref()), random::<f32>(dim, atoms));
-    let solve = || dense::product(system.as_ref(), working.as_ref(), run);
+        (linalg::convert::<f32, _>(scatter()?.as_ref()), random::<f32>(dim, atoms));
+    let solve = || linalg::product(system.as_ref(), working.as_ref(), run);
     row("Newton and ADMM products, f32", "784 x 784 x 500", rate(dim * dim * atoms, solve)?, 1.0);
-    let hessian = || dense::symmetric_product(working.transpose(), working.as_ref(), run);
+    let hessian = || linalg::symmetric_product(working.transpose(), working.as_ref(), run);
     row("Newton Hessian, f32", "500 x 784", rate(atoms * atoms * dim / 2, hessian)?, 1.0);
-    let invert = || dense::invert_positive(system.clone(), run);
+    let invert = || linalg::invert_positive(system.clone(), run);
     row("Newton inverse, f32, one thread", "784 x 784", rate(dim.pow(3) / 2, invert)?, 1.0);
 
     let block = random::<f32>(dim, 256);
     let screen =
-        || run.map(0..count / 256, |_| Ok(dense::lower_product(system.as_ref(), block.as_ref())));
+        || run.map(0..count / 256, |_| Ok(linalg::lower_product(system.as_ref(), block.as_ref())));
     row(
         "Screen of all rows, f32",
         "784 x 8,000",
@@ -87,7 +88,7 @@ fn main() -> Result<()> {
     );
 
     // On noise no pair can be skipped.
-    let values: Vec<f64> = samples.col_iter().flat_map(dense::slice).copied().collect();
+    let values: Vec<f64> = samples.col_iter().flat_map(linalg::slice).copied().collect();
     let noise = Samples::new(Matrix::from_rows(&values, count, dim)?, "X", run)?.centered();
     let exact = GraphOptions { neighbors: Search::Exact, ..Default::default() };
     let graphs = || weight_graphs(&noise, &exact, run);

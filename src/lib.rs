@@ -10,7 +10,12 @@ pub mod bags;
 pub mod data;
 pub mod ffi;
 pub mod graph;
+#[doc(hidden)]
+pub mod linalg;
+#[doc(hidden)]
+pub mod neighbors;
 pub mod prox;
 pub mod run;
 pub mod select;
+pub mod space;
 pub mod video;

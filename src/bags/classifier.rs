@@ -4,8 +4,8 @@ use faer::Mat;
 
 use super::expansion::{Expansion, Level, best_class, log_sum_exp};
 use super::{Bags, Labels, Pooling, Position};
-use crate::data::kernel::KernelKind;
 use crate::run::{Error, Report, Result, Run, memory};
+use crate::space::kernel::KernelKind;
 
 /// A trained bag classifier. It holds copies of the instances that it needs, and no others.
 #[derive(Clone, Debug, PartialEq)]

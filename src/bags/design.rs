@@ -6,10 +6,10 @@ use super::instances::Instances;
 use super::stage::Stage;
 use super::tiles::{TILE, tiles};
 use super::{Pooling, pairs};
-use crate::data::dense::{Real, convert_into, strips, zeros};
-use crate::data::kernel::Kernel;
-use crate::data::simd::{add_scaled, vectorized};
+use crate::linalg::simd::{add_scaled, vectorized};
+use crate::linalg::{Real, convert_into, strips, zeros};
 use crate::run::{Error, Result, Run, memory};
+use crate::space::kernel::Kernel;
 
 /// The solvers square the entries of B, and square the results.
 const MAX_ENTRY: f64 = 1e60;

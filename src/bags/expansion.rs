@@ -5,10 +5,10 @@ use faer::{Mat, MatRef};
 use super::instances::{Anchors, Instances};
 use super::tiles::TILE;
 use super::{Bags, Pooling};
-use crate::data::dense::zeros;
-use crate::data::kernel::KernelKind;
-use crate::data::scaling::Scaling;
+use crate::linalg::zeros;
 use crate::run::{Result, Run, memory};
+use crate::space::kernel::KernelKind;
+use crate::space::scaling::Scaling;
 
 /// New instances are copied and scaled this many at a time.
 const BATCH: usize = 4096;

@@ -5,9 +5,9 @@ use faer::Mat;
 use super::expansion::{Expansion, Term};
 use super::instances::Anchors;
 use super::{Classifier, Labels, Pooling, Position, Setting};
-use crate::data::kernel::KernelKind;
-use crate::data::scaling::Scaling;
 use crate::run::{Error, ErrorKind, Report, Result, memory};
+use crate::space::kernel::KernelKind;
+use crate::space::scaling::Scaling;
 
 const MAGIC: &[u8; 8] = b"REPSELBC";
 const VERSION: u32 = 1;

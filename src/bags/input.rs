@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use faer::Mat;
 
-use crate::data::kernel::{KernelKind, require_non_negative};
-use crate::data::{Matrix, Samples, dense};
+use crate::data::Matrix;
+use crate::linalg;
 use crate::run::{Error, Result, Run, blocks, memory};
+use crate::space::Samples;
+use crate::space::kernel::{KernelKind, require_non_negative};
 
 /// Rows read at a time: a cache line or two from each column of column-major input.
 const STRIP: usize = 16;
@@ -165,7 +167,7 @@ impl<'a> Bags<'a> {
     /// The instances as the columns of a new matrix.
     pub(super) fn gather(&self, run: &Run) -> Result<Mat<f64>> {
         let dim = self.features();
-        let mut values = dense::zeros(dim, self.instance_count(), "the instances")?;
+        let mut values = linalg::zeros(dim, self.instance_count(), "the instances")?;
         let mut buffer = vec![0.0; dim * STRIP.min(self.instance_count())];
         let mut columns = values.col_iter_mut();
         for places in self.places.chunk_by(|a, b| a.matrix == b.matrix) {
@@ -174,7 +176,7 @@ impl<'a> Bags<'a> {
                 let rows: Vec<usize> = places[strip].iter().map(|place| place.matrix_row).collect();
                 self.matrices[places[0].matrix].read_rows(&rows, &mut buffer);
                 for (row, column) in buffer.chunks_exact(dim).take(rows.len()).zip(&mut columns) {
-                    dense::slice_mut(column).copy_from_slice(row);
+                    linalg::slice_mut(column).copy_from_slice(row);
                 }
             }
         }

@@ -7,10 +7,10 @@ use faer::{Accum, Mat, MatMut, MatRef};
 
 use super::tiles::{TILE, add_row_sums, tiles, within};
 use super::{BagOptions, Bags, Pooling};
-use crate::data::dense::{columns, multiply_tile, zeros};
-use crate::data::kernel::{Kernel, KernelKind, double_gamma};
-use crate::data::scaling::Scaling;
+use crate::linalg::{columns, multiply_tile, zeros};
 use crate::run::{Error, Result, Run, blocks, memory};
+use crate::space::kernel::{Kernel, KernelKind, double_gamma};
+use crate::space::scaling::Scaling;
 
 /// Some instances as the kernel's second argument.
 #[derive(Clone, Debug, PartialEq)]

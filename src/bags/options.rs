@@ -1,10 +1,10 @@
 //! The options of a bag classifier.
 
 use super::ClassWeight;
-use crate::data::kernel::KernelKind;
 use crate::run::{
     Bounds, OptionInfo, Options, Result, Solver, Value, choice, options, unknown_option,
 };
+use crate::space::kernel::KernelKind;
 
 /// Beyond this range, the squares of the solver's numbers overflow.
 pub(super) const SCALE: Bounds =

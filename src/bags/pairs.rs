@@ -11,7 +11,7 @@ use faer::{Mat, MatMut};
 use super::instances::Instances;
 use super::stage::Stage;
 use super::tiles::{TILE, add_column_sums, add_row_sums, tiles, within, write_transposed};
-use crate::data::dense::{convert_into, take_rows};
+use crate::linalg::{convert_into, take_rows};
 use crate::run::{Result, Run, memory};
 
 /// Two runs of bags, with their blocks of each γ's B and K.

@@ -3,9 +3,9 @@
 use faer::Mat;
 
 use super::Bags;
-use crate::data::dense::cholesky;
-use crate::data::kernel::require_symmetric_entries;
+use crate::linalg::cholesky;
 use crate::run::{Error, Result, Run};
+use crate::space::kernel::require_symmetric_entries;
 
 /// A kernel computed in single precision is right to this share of its largest entry.
 const ROUNDING: f64 = 1e-5;

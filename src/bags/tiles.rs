@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use faer::{MatMut, MatRef};
 
-use crate::data::dense::{slice, slice_mut};
-use crate::data::simd::vectorized;
+use crate::linalg::simd::vectorized;
+use crate::linalg::{slice, slice_mut};
 use crate::run::blocks;
 
 /// The side of a tile. Two tiles and their instances fit in a core's own cache.

@@ -8,9 +8,9 @@ use super::precomputed::require_kernel;
 use super::solver::{Minimizer, kernel_room};
 use super::stage::Stage;
 use super::{BagOptions, Bags, Classifier, Labels, Penalty, Setting};
-use crate::data::kernel::KernelKind;
-use crate::data::scaling::Scaling;
 use crate::run::{Options, Report, Result, Run};
+use crate::space::kernel::KernelKind;
+use crate::space::scaling::Scaling;
 
 /// Checks the data as a whole, before any of it is held out.
 pub(super) fn checked(

@@ -13,8 +13,8 @@ use super::labels::Targets;
 use super::stage::Stage;
 use super::training::{Training, checked};
 use super::{BagOptions, Bags, Classifier, Labels, Setting, TuneOptions};
-use crate::data::dense::{slice, zeros};
-use crate::data::simd::{add_scaled, scale};
+use crate::linalg::simd::{add_scaled, scale};
+use crate::linalg::{slice, zeros};
 use crate::run::{Options, Report, Result, Run};
 
 impl Classifier {

@@ -1,22 +1,13 @@
-//! The caller's numbers, and the dense arithmetic on them.
+//! The caller's numbers, in whichever element type and layout they came.
 //!
 //! In every interface a sample is a row. Inside, a block of samples is a column-major `faer::Mat`
 //! with one sample a column, as in the papers, so each sample is contiguous.
 
-// The hidden modules are public only for the benchmarks and the tests.
-#[doc(hidden)]
-pub mod dense;
-pub mod distances;
-pub mod kernel;
-pub(crate) mod line;
+mod element;
 mod matrix;
-mod samples;
-pub mod scaling;
-#[doc(hidden)]
-pub mod simd;
-pub(crate) mod spectrum;
+mod reading;
 
-pub use matrix::{Elements, Matrix};
-use matrix::{STRIP, rows_a_task};
-pub use samples::Samples;
-pub(crate) use samples::why_unusable;
+pub(crate) use element::{Element, why_unusable, with_values};
+pub use element::{Elements, f16};
+pub use matrix::Matrix;
+pub(crate) use reading::{STRIP, rows_a_task};

@@ -3,7 +3,7 @@
 use libc::{c_int, c_void};
 
 use super::pointers::{array, required};
-use crate::data::{Elements, Matrix};
+use crate::data::{Elements, Matrix, f16};
 use crate::run::{Error, Result};
 
 /// The type of a matrix's elements.
@@ -15,6 +15,33 @@ pub enum repsel_element {
     REPSEL_F32 = 1,
     /// `uint8_t`
     REPSEL_U8 = 2,
+    /// IEEE 754 half precision, in 16 bits
+    REPSEL_F16 = 3,
+    /// `int8_t`
+    REPSEL_I8 = 4,
+    /// `int16_t`
+    REPSEL_I16 = 5,
+    /// `uint16_t`
+    REPSEL_U16 = 6,
+}
+
+/// Evaluates the body with `T` as the Rust type of a `repsel_element`.
+macro_rules! with_element_type {
+    ($element:expr, $name:expr, $T:ident => $body:expr) => {
+        with_element_type!($element, $name, $T, $body; REPSEL_F64 f64, REPSEL_F32 f32, REPSEL_U8 u8,
+            REPSEL_F16 f16, REPSEL_I8 i8, REPSEL_I16 i16, REPSEL_U16 u16)
+    };
+    ($element:expr, $name:expr, $T:ident, $body:expr; $($code:ident $type:ty),+) => {
+        match $element {
+            $(code if code == repsel_element::$code as c_int => {
+                type $T = $type;
+                $body
+            })+
+            other => Err(Error::input(format!(
+                "{} has element type {other}; it must be a repsel_element", $name
+            ))),
+        }
+    };
 }
 
 /// A view of the caller's numbers, one sample a row. Entry (i, j) is
@@ -54,20 +81,10 @@ pub(super) unsafe fn strided<'a>(
     strides: [isize; 2],
     name: &str,
 ) -> Result<Matrix<'a>> {
-    const F64: c_int = repsel_element::REPSEL_F64 as c_int;
-    const F32: c_int = repsel_element::REPSEL_F32 as c_int;
-    const U8: c_int = repsel_element::REPSEL_U8 as c_int;
-    // SAFETY: this function's own condition.
-    unsafe {
-        match element {
-            F64 => strided_as::<f64>(data.cast(), offset, shape, strides, name),
-            F32 => strided_as::<f32>(data.cast(), offset, shape, strides, name),
-            U8 => strided_as::<u8>(data.cast(), offset, shape, strides, name),
-            other => Err(Error::input(format!(
-                "{name} has element type {other}; it must be REPSEL_F64, REPSEL_F32 or REPSEL_U8"
-            ))),
-        }
-    }
+    with_element_type!(element, name, T => {
+        // SAFETY: this function's own condition.
+        unsafe { strided_as::<T>(data.cast(), offset, shape, strides, name) }
+    })
 }
 
 /// # Safety

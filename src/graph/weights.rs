@@ -4,10 +4,11 @@
 //! - dissimilarity joins mutual farthest neighbours, with weight d / max d.
 
 use super::Graph;
-use super::search::{Request, Search, search};
-use crate::data::distances::measure_pairs;
-use crate::data::{Matrix, Samples};
+use crate::data::Matrix;
+use crate::neighbors::measure_pairs;
+use crate::neighbors::search::{Request, Search, search};
 use crate::run::{Bounds, Options, Result, Run, options};
+use crate::space::Samples;
 
 options! {
     /// How the weight graphs are built.

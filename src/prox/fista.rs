@@ -3,7 +3,7 @@
 //! The momentum restarts whenever it points uphill (O'Donoghue and Candès). The loop stops when the
 //! problem's own certificate gives a relative duality gap of `tol`.
 
-use crate::data::simd::{dot, squared_distance};
+use crate::linalg::simd::{dot, squared_distance};
 use crate::run::{Report, Result, Run, memory};
 
 /// A certificate costs about as much as a step.

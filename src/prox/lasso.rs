@@ -1,6 +1,6 @@
 //! The prox of the lasso, group lasso and exclusive lasso, each in place.
 
-use crate::data::simd::{dot, scale};
+use crate::linalg::simd::{dot, scale};
 
 /// The prox of threshold · ‖·‖₁.
 pub fn shrink_entries(values: &mut [f64], threshold: f64) {

@@ -8,6 +8,7 @@ mod pool;
 mod report;
 mod system;
 mod value;
+mod work;
 
 pub use context::{Progress, Run, blocks};
 pub use error::{Error, ErrorKind, Result};
@@ -17,3 +18,4 @@ pub(crate) use pool::WORKER_NAME;
 pub use report::{Report, Solver};
 pub(crate) use value::choice;
 pub use value::{OptionValue, Value};
+pub(crate) use work::{ENTRY_WORK, is_short, task_size};

@@ -2,10 +2,10 @@
 //!
 //! Copies here may differ by rounding. The neighbour search has a stricter kind, for its exact ties.
 
-use crate::data::Samples;
-use crate::data::distances::Ruler;
-use crate::data::line::line_up;
+use crate::neighbors::Ruler;
+use crate::neighbors::line::line_up;
 use crate::run::{Result, Run};
+use crate::space::Samples;
 
 /// Samples are copies if they are within this share of the data's typical spread.
 const TOLERANCE: f64 = 1e-9;

@@ -6,11 +6,14 @@
 use faer::{Accum, Mat, MatMut};
 
 use super::SelectOptions;
-use crate::data::kernel::{
+use crate::data::Matrix;
+use crate::linalg;
+use crate::linalg::simd;
+use crate::run::{Error, Result, Run, blocks, memory};
+use crate::space::Samples;
+use crate::space::kernel::{
     GAMMA_SAMPLES, Kernel, KernelKind, require_non_negative, require_symmetric, spread_sample,
 };
-use crate::data::{Matrix, Samples, dense, simd};
-use crate::run::{Error, Result, Run, blocks, memory};
 
 /// By default, every sample is a landmark up to this many.
 const EXACT_SAMPLES: usize = 2048;
@@ -106,12 +109,18 @@ fn embed(samples: &Samples, kernel: Kernel, landmarks: &[usize], run: &Run) -> R
     })?;
 
     let among_landmarks = Mat::from_fn(size, size, |i, j| values[landmarks[j] * size + i]);
-    let root = dense::padded_cholesky(among_landmarks, run)?.ok_or_else(not_semi_definite)?;
-    let inverse = dense::invert_lower(root.as_ref(), run)?;
+    let root = linalg::padded_cholesky(among_landmarks, run)?.ok_or_else(not_semi_definite)?;
+    let inverse = linalg::invert_lower(root.as_ref(), run)?;
     run.for_each(values.chunks_mut(BLOCK * size), |out| {
         let mut tile = MatMut::from_column_major_slice_mut(out, size, out.len() / size);
         let before = tile.to_owned();
-        dense::multiply_tile(tile.as_mut(), Accum::Replace, inverse.as_ref(), before.as_ref(), 1.0);
+        linalg::multiply_tile(
+            tile.as_mut(),
+            Accum::Replace,
+            inverse.as_ref(),
+            before.as_ref(),
+            1.0,
+        );
         Ok(())
     })?;
 

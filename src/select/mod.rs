@@ -23,9 +23,10 @@ use self::embedding::Embedding;
 use self::roles::Roles;
 use self::selection::{Recipe, fingerprint};
 use self::solver::Problem;
-use crate::data::distances::assign;
-use crate::data::{Matrix, Samples};
+use crate::data::Matrix;
+use crate::neighbors::assign;
 use crate::run::{Options, Result, Run};
+use crate::space::Samples;
 
 /// Below this many multiply-adds for all pairs of samples, one thread is quickest.
 const SMALL_WORK: f64 = 2e7;

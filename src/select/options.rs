@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::data::kernel::KernelKind;
 use crate::graph::{Graph, Search};
 use crate::run::{Bounds, Solver, choice, options};
+use crate::space::kernel::KernelKind;
 
 /// Past this α, rounding in double precision hides the duality gap.
 pub(super) const MAX_ALPHA: f64 = 1e8;

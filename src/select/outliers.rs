@@ -9,9 +9,9 @@
 //! threshold, where `select` would find them first. All scores are then stretched to expose those.
 
 use super::copies::originals;
-use crate::data::Samples;
-use crate::data::distances::{Frame, Points, Table};
+use crate::neighbors::{Frame, Points, Table};
 use crate::run::{Result, Run, memory};
+use crate::space::Samples;
 
 /// A sample that scores above this is an outlier.
 pub const THRESHOLD: f64 = 3.5;

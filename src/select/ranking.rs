@@ -2,9 +2,9 @@
 
 use super::solver::{Problem, Solution};
 use super::{Ranking, SelectOptions, residual};
-use crate::data::Samples;
-use crate::data::distances::{Ruler, keep_least, median_squared_distance};
+use crate::neighbors::{Ruler, keep_least, median_squared_distance};
 use crate::run::{Result, Run};
+use crate::space::Samples;
 
 /// Scores within this share of each other tie, as those of fused rows do.
 const TIE: f64 = 1e-7;

@@ -7,8 +7,8 @@
 use faer::{Accum, Mat};
 
 use super::solver::Problem;
-use crate::data::dense::{self, slice_mut};
-use crate::data::simd::{add_scaled, dot, scale};
+use crate::linalg::simd::{add_scaled, dot, scale};
+use crate::linalg::{self, slice_mut};
 use crate::run::{Result, Run, blocks};
 
 /// A sample with less than this share of its squared length outside the span lies within it.
@@ -84,7 +84,7 @@ fn gain(outside: &[f64], image: &[f64], floor: f64) -> f64 {
 
 /// S times the vectors, and the trace of S, which is the error with no samples.
 fn times_scatter(vectors: &Mat<f64>, problem: &Problem, run: &Run) -> Result<(Mat<f64>, f64)> {
-    let mut images = dense::zeros(vectors.nrows(), vectors.ncols(), "the ranking")?;
+    let mut images = linalg::zeros(vectors.nrows(), vectors.ncols(), "the ranking")?;
     let mut trace = 0.0;
     for range in blocks(problem.features.count(), BLOCK) {
         let mut block = load(&Vec::from_iter(range.clone()), problem, run)?;
@@ -92,8 +92,8 @@ fn times_scatter(vectors: &Mat<f64>, problem: &Problem, run: &Run) -> Result<(Ma
             scale(sample, weight.sqrt());
             trace += dot(sample, sample);
         }
-        let products = dense::product(block.transpose(), vectors.as_ref(), run)?;
-        dense::multiply(images.as_mut(), Accum::Add, block.as_ref(), products.as_ref(), 1.0, run)?;
+        let products = linalg::product(block.transpose(), vectors.as_ref(), run)?;
+        linalg::multiply(images.as_mut(), Accum::Add, block.as_ref(), products.as_ref(), 1.0, run)?;
     }
     Ok((images, trace))
 }

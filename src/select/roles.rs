@@ -2,8 +2,8 @@
 
 use super::checks::{listed, require_room, require_weights};
 use super::{SelectOptions, outliers};
-use crate::data::Samples;
 use crate::run::{Error, Result, Run};
+use crate::space::Samples;
 
 /// Keeps a sample of negligible weight from dividing by zero. The mean weight is 1.
 const MIN_WEIGHT: f64 = 1e-12;

@@ -8,8 +8,9 @@ use super::embedding::Embedding;
 use super::roles::Roles;
 use super::solver::{Features, Solution};
 use super::{SelectOptions, outliers};
-use crate::data::{Matrix, Samples};
+use crate::data::Matrix;
 use crate::run::{Error, Report, Result, Run};
+use crate::space::Samples;
 
 /// The representatives of a collection.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::data::simd::{dot, squared_distance};
+use crate::linalg::simd::{dot, squared_distance};
 
 /// A frame as a vector.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use super::gauge::Gauge;
 use super::store::Entry;
-use crate::data::simd::{add_scaled, squared_distance};
+use crate::linalg::simd::{add_scaled, squared_distance};
 use crate::run::{Result, Run};
 
 /// SSDS sees one frame for all within this share of the pruning radius.

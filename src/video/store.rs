@@ -6,7 +6,7 @@
 use super::moment::{Grade, Look, Moment};
 use super::spans::Spans;
 use super::timeline::Verdict;
-use crate::data::simd::vectorized;
+use crate::linalg::simd::vectorized;
 
 /// Sums over this many parts of a vector make its sketch, which the search for the nearest reads.
 const SKETCH: usize = 24;

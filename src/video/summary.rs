@@ -8,9 +8,10 @@ use super::moment::Grade;
 use super::scene::{Scene, View, nearest};
 use super::spans::Spans;
 use super::store::{Entry, Store};
-use crate::data::{Matrix, Samples};
+use crate::data::Matrix;
 use crate::run::{Result, Run, memory};
 use crate::select::{SelectOptions, coverage, select};
+use crate::space::Samples;
 
 /// The keyframes of a video, in time order.
 #[derive(Clone, Debug, Default, PartialEq)]

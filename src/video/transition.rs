@@ -3,7 +3,7 @@
 use super::gauge::{Gauge, LEAST_CONTRAST};
 use super::moment::{Look, Moment};
 use super::window::{Window, sides};
-use crate::data::simd::{dot, squared_distance};
+use crate::linalg::simd::{dot, squared_distance};
 
 /// A frame of a fade is dimmer than this share of the picture that fades.
 const FADED: f64 = 0.85;

@@ -6,8 +6,8 @@ use repsel::bags::{
     BagOptions, Bags, ClassWeight, Classifier, Labels, Output, Penalty, TuneOptions,
 };
 use repsel::data::Matrix;
-use repsel::data::kernel::KernelKind;
 use repsel::run::{ErrorKind, Options, Result, Run, Value};
+use repsel::space::kernel::KernelKind;
 
 use crate::data::{Data, PENALTIES};
 use crate::largest_difference;

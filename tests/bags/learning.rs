@@ -4,8 +4,8 @@ use repsel::bags::{
     BagOptions, ClassWeight, Classifier, Output, PathOptions, Penalty, TuneOptions,
     ValidationOptions, cross_validate, path,
 };
-use repsel::data::kernel::KernelKind;
 use repsel::run::Run;
+use repsel::space::kernel::KernelKind;
 
 use crate::data::{Data, PENALTIES};
 use crate::largest_difference;

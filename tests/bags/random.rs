@@ -2,8 +2,8 @@
 //! kernel. REPSEL_PROBLEMS sets how many there are for each penalty.
 
 use repsel::bags::{BagOptions, ClassWeight, Classifier, Penalty, Pooling};
-use repsel::data::kernel::KernelKind;
 use repsel::run::Solver;
+use repsel::space::kernel::KernelKind;
 
 use crate::data::{Data, PENALTIES};
 

@@ -91,7 +91,7 @@ static repsel_matrix random_matrix(size_t rows, size_t cols) {
                        either_way(steps[1])};
     switch (below(200)) {
         case 0: x.data = NULL; break;
-        case 1: x.element = one_in(2) ? -1 : 3; break;
+        case 1: x.element = one_in(2) ? -1 : 7; break;
         case 2: x.rows = 0; break;
         case 3: x.cols = 0; break;
         case 4: x.rows = SIZE_MAX / 2; break;

@@ -1,6 +1,6 @@
 //! `assign` and the median.
 
-use repsel::data::distances::{assign, median_squared_distance};
+use repsel::neighbors::{assign, median_squared_distance};
 use repsel::run::Run;
 
 use crate::data::{Data, least};

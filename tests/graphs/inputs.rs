@@ -2,9 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use repsel::data::{Matrix, Samples};
+use repsel::data::Matrix;
 use repsel::graph::{GraphOptions, similarity_graph, weight_graphs};
 use repsel::run::{ErrorKind, Run};
+use repsel::space::Samples;
 
 use crate::data::{Data, assert_edges, assert_exact, counts, edges};
 

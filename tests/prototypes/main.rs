@@ -4,8 +4,9 @@ mod coverage;
 mod outliers;
 mod prototypes;
 
-use repsel::data::{Matrix, Samples};
+use repsel::data::Matrix;
 use repsel::run::Run;
+use repsel::space::Samples;
 
 /// Samples stored row after row.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use faer::Mat;
-use repsel::data::dense::{invert_positive, padded_cholesky, product};
+use repsel::linalg::{invert_positive, padded_cholesky, product};
 use repsel::run::{ErrorKind, Run};
 
 const SIDE: usize = 1100;

@@ -11,7 +11,7 @@ use super::hessian::face_hessian;
 use super::newton::Step;
 use super::problem::Problem;
 use super::sparsity::Sparsity;
-use crate::data::simd::dot;
+use crate::linalg::simd::dot;
 use crate::run::{Result, Run};
 
 pub(super) fn step(

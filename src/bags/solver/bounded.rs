@@ -7,7 +7,7 @@
 use faer::Mat;
 
 use super::factor::forward;
-use crate::data::simd::{dot, vectorized};
+use crate::linalg::simd::{dot, vectorized};
 use crate::run::{Result, Run};
 
 /// This many rows are rotated out together, so that L is read once for them all.

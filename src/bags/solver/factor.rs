@@ -2,8 +2,8 @@
 
 use faer::Mat;
 
-use crate::data::dense::blocked_cholesky;
-use crate::data::simd::{add_scaled, dot};
+use crate::linalg::blocked_cholesky;
+use crate::linalg::simd::{add_scaled, dot};
 use crate::run::{Error, Result, Run};
 
 /// The share of its diagonal that is first added to a matrix, which copies can make singular.

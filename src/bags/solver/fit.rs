@@ -3,8 +3,8 @@
 use faer::Mat;
 
 use super::factor;
-use crate::data::dense::cholesky;
-use crate::data::simd::{dot, vectorized};
+use crate::linalg::cholesky;
+use crate::linalg::simd::{dot, vectorized};
 
 /// The loss at some scores, with what its derivatives need. Matrices are bags × columns.
 pub(super) struct Fit {

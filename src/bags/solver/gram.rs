@@ -4,10 +4,10 @@ use faer::{Mat, MatMut};
 
 use crate::bags::design::Design;
 use crate::bags::tiles::TILE;
-use crate::data::dense::{slice_mut, strips};
-use crate::data::kernel::Kernel;
-use crate::data::simd::add_scaled;
+use crate::linalg::simd::add_scaled;
+use crate::linalg::{slice_mut, strips};
 use crate::run::{Result, Run, blocks, memory};
+use crate::space::kernel::Kernel;
 
 /// The most entries of K that are kept. Past that, they are computed each time.
 const CAPACITY: usize = 1 << 25;

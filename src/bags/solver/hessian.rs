@@ -6,8 +6,8 @@ use super::face::Variable;
 use super::fit::Fit;
 use super::problem::Problem;
 use super::sparsity::Sparsity;
-use crate::data::dense::{multiply_lower, product, zeros};
-use crate::data::simd::{dot, vectorized};
+use crate::linalg::simd::{dot, vectorized};
+use crate::linalg::{multiply_lower, product, zeros};
 use crate::run::{Result, Run, memory};
 
 /// The lower triangle, with the intercepts eliminated.

@@ -6,7 +6,7 @@ use faer::Mat;
 
 use super::fit::Fit;
 use crate::bags::labels::Targets;
-use crate::data::simd::{exp_non_positive, vectorized};
+use crate::linalg::simd::{exp_non_positive, vectorized};
 
 /// The intercepts are best when each class's θ sums to this share of all of |θ|.
 const BALANCED: f64 = 1e-13;

@@ -38,7 +38,7 @@ use super::expansion::Term;
 use super::labels::Targets;
 use super::stage::Stage;
 use super::{BagOptions, Penalty};
-use crate::data::dense::zeros;
+use crate::linalg::zeros;
 use crate::run::{Report, Result, Run, Solver};
 use alternating::Alternation;
 pub(super) use alternating::kernel_room;

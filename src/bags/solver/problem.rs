@@ -10,8 +10,8 @@ use super::loss::Loss;
 use super::sparsity::Sparsity;
 use super::thin::transposed_product;
 use crate::bags::design::Design;
-use crate::data::dense::zeros;
-use crate::data::simd::{add_scaled, dot};
+use crate::linalg::simd::{add_scaled, dot};
+use crate::linalg::zeros;
 use crate::run::{Result, Run, memory};
 
 /// A correlation with the labels this small, beside the kernel's own values, is rounding noise.

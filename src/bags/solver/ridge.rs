@@ -9,8 +9,8 @@ use super::fit::Fit;
 use super::newton::{Method, Step};
 use super::problem::{Point, Problem, add_multiple, inner};
 use super::thin::transposed_product;
-use crate::data::dense::{convert, zeros};
-use crate::data::simd::vectorized;
+use crate::linalg::simd::vectorized;
+use crate::linalg::{convert, zeros};
 use crate::run::{Result, Run};
 
 /// A smaller G stays in the cache as it is.

@@ -1,6 +1,6 @@
 //! The part h of the penalty that makes α sparse. It is a sum over blocks: one bag, one column.
 
-use crate::data::simd::dot;
+use crate::linalg::simd::dot;
 use crate::prox::lasso::{shrink_entries, shrink_exclusive, shrink_group};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,7 +4,7 @@
 use faer::{Mat, MatMut, MatRef};
 use pulp::{Arch, Simd, WithSimd};
 
-use crate::data::dense::{Real, slice, strips, zeros};
+use crate::linalg::{Real, slice, strips, zeros};
 use crate::run::{Result, Run, blocks};
 
 /// Columns of the large matrix that are read side by side.

@@ -23,7 +23,8 @@ mod tree;
 
 pub use plan::{TvPlan, WarmStart, Workspace};
 
-use crate::data::{Matrix, simd};
+use crate::data::Matrix;
+use crate::linalg::simd;
 use crate::run::{Error, Result, Run};
 use pace::{Pace, check_at, check_if_large};
 

@@ -1,9 +1,9 @@
 //! Compact cells of samples, by cuts across their widest direction.
 
-use crate::data::Samples;
-use crate::data::dense::slice;
-use crate::data::line::{line_up, widest_direction};
+use crate::linalg::slice;
+use crate::neighbors::line::{line_up, widest_direction};
 use crate::run::{Result, Run, memory};
+use crate::space::Samples;
 
 /// The direction of a cut is estimated from this many samples.
 const PROBES: usize = 128;

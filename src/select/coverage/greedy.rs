@@ -6,8 +6,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::data::distances::Table;
-use crate::data::simd::{dot, vectorized};
+use crate::linalg::simd::{dot, vectorized};
+use crate::neighbors::Table;
 use crate::run::{Result, Run};
 
 /// A sum rounded to four digits, as a key: sums that differ only by rounding tie.

@@ -14,9 +14,9 @@ use self::cells::cells;
 use self::greedy::greedy;
 use self::sample::weighted_sample;
 use super::copies::{fill_with_copies, originals, pooled_weights};
-use crate::data::Samples;
-use crate::data::distances::{Frame, Points, Table, assign};
+use crate::neighbors::{Frame, Points, Table, assign};
 use crate::run::{Result, Run, memory};
+use crate::space::Samples;
 
 /// Up to this many distinct samples, the greedy choice is exact.
 const MIN_SAMPLE: usize = 2048;

@@ -4,8 +4,8 @@
 //! these edges, end up alike within a well-connected region and unrelated across a gap. The
 //! mismatch of two samples is one minus the cosine of their values, a sketch of diffusion distance.
 
-use crate::data::distances::{LANES, Line, Table, list_below};
-use crate::data::simd::{dot, vectorized};
+use crate::linalg::simd::{dot, vectorized};
+use crate::neighbors::{LANES, Line, Table, list_below};
 use crate::run::{Result, Run, blocks};
 
 /// A target's edges go to this many of the `NEARBY` candidates nearest to it.

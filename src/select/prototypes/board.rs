@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::affinity::Affinity;
 use super::problem::Problem;
 use super::swaps::{Rules, descend};
-use crate::data::distances::{Frame, Points, Table};
+use crate::neighbors::{Frame, Points, Table};
 use crate::run::{Result, Run};
 use crate::select::coverage::greedy::greedy;
 

@@ -20,10 +20,11 @@ mod swaps;
 use self::problem::Problem;
 use super::checks::{listed, require_room, require_weights};
 use super::copies::fill_with_copies;
-use crate::data::distances::assign;
-use crate::data::{Matrix, Samples};
+use crate::data::Matrix;
 use crate::graph::Search;
+use crate::neighbors::assign;
 use crate::run::{Bounds, Error, Options, Result, Run, options};
+use crate::space::Samples;
 
 options! {
     /// The options of [`prototypes`].

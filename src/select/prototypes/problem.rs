@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::PrototypeOptions;
-use crate::data::Samples;
 use crate::run::{Result, Run, memory};
 use crate::select::copies::{originals, pooled_weights};
+use crate::space::Samples;
 
 pub struct Problem<'a> {
     pub samples: &'a Samples<'a>,

@@ -7,8 +7,8 @@
 use super::board::{Board, Targets};
 use super::problem::Problem;
 use super::shortlist::{scan, shortlist};
-use crate::data::distances::{Frame, Points, assign};
 use crate::graph::Search;
+use crate::neighbors::{Frame, Points, assign};
 use crate::run::{Result, Run};
 use crate::select::coverage::cells::cells;
 use crate::select::coverage::fill_distinct;

@@ -5,7 +5,7 @@
 //! are all tried, and later ones ever more sparsely, which lets a pick move far.
 
 use super::board::Targets;
-use crate::data::distances::{Frame, Points, Table};
+use crate::neighbors::{Frame, Points, Table};
 use crate::run::{Result, Run};
 
 /// The ranks that are always tried.

@@ -8,8 +8,8 @@
 
 use std::cmp::Reverse;
 
-use crate::data::distances::{Table, below, list_below};
-use crate::data::simd::vectorized;
+use crate::linalg::simd::vectorized;
+use crate::neighbors::{Table, below, list_below};
 use crate::run::{Result, Run};
 
 /// A swap must save this share of a pick's average cost, so that rounding decides nothing.

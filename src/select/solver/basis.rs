@@ -3,8 +3,8 @@
 use faer::prelude::ReborrowMut;
 use faer::{Accum, Mat, MatMut, MatRef};
 
-use crate::data::dense::{multiply, product, slice, slice_mut};
-use crate::data::simd::{add_scaled, dot, scale};
+use crate::linalg::simd::{add_scaled, dot, scale};
+use crate::linalg::{multiply, product, slice, slice_mut};
 use crate::run::{Result, Run, blocks};
 
 /// Vectors made orthogonal to each other one at a time; all else is matrix products.

@@ -7,11 +7,11 @@ use faer::Mat;
 
 use super::basis::Basis;
 use super::scatter::scatter;
-use crate::data::Samples;
-use crate::data::dense::{self, Real, slice, slice_mut};
+use crate::linalg::{self, Real, slice, slice_mut};
 use crate::run::{Error, ErrorKind, Result, Run, blocks};
 use crate::select::roles::Roles;
 use crate::select::{Method, SelectOptions};
+use crate::space::Samples;
 
 /// Rotating pays once there are this many features a sample.
 const WIDE: f64 = 1.25;
@@ -59,7 +59,7 @@ impl<'a> Features<'a> {
             let included = features.load::<f64>(&roles.included, run)?;
             let mut known = Basis::empty(features.dim());
             known.extend(included.as_ref(), SPAN_TOLERANCE, run)?;
-            let lengths = dense::column_dots(included.as_ref(), included.as_ref());
+            let lengths = linalg::column_dots(included.as_ref(), included.as_ref());
             features.noise = SPAN_TOLERANCE.powi(2) * lengths.into_iter().fold(0.0, f64::max);
             features.known = Some(known);
         }
@@ -87,11 +87,11 @@ impl<'a> Features<'a> {
         let Some(known) = &self.known else { return self.read(samples) };
         let mut vectors = self.read::<f64>(samples)?;
         known.remove_from(vectors.as_mut().get_mut(usize::from(self.affine).., ..), run)?;
-        Ok(dense::convert(vectors.as_ref()))
+        Ok(linalg::convert(vectors.as_ref()))
     }
 
     fn read<T: Real>(&self, samples: &[usize]) -> Result<Mat<T>> {
-        let mut vectors = dense::zeros(self.dim(), samples.len(), "a block of samples")?;
+        let mut vectors = linalg::zeros(self.dim(), samples.len(), "a block of samples")?;
         let (mut ones, rest) = vectors.as_mut().split_at_row_mut(usize::from(self.affine));
         ones.fill(T::narrow(1.0));
         match &self.source {
@@ -118,7 +118,7 @@ fn rotate(samples: &Samples, run: &Run) -> Result<Mat<f64>> {
     if (0..count).all(|i| products[(i, i)] == 0.0) {
         return Ok(Mat::zeros(1, count));
     }
-    let root = dense::padded_cholesky(products, run)?
+    let root = linalg::padded_cholesky(products, run)?
         .ok_or_else(|| Error::new(ErrorKind::Internal, "inner products were not semi-definite"))?;
     Ok(root.transpose().to_owned())
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use faer::Mat;
 
 use super::groups::Groups;
-use crate::data::dense::slice_mut;
-use crate::data::simd::{add_scaled, dot, scale};
+use crate::linalg::simd::{add_scaled, dot, scale};
+use crate::linalg::slice_mut;
 
 /// Some consecutive groups' means and tree flows.
 pub(super) struct Fusion {

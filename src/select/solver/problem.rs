@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::features::Features;
-use crate::data::Samples;
 use crate::graph::{Graph, GraphOptions, weight_graphs};
 use crate::run::{Error, Result, Run};
 use crate::select::copies::originals;
 use crate::select::roles::Roles;
 use crate::select::{Method, SelectOptions};
+use crate::space::Samples;
 
 /// A row that pulls this share of λ1 is likely to be needed soon, so it joins a working set.
 pub(super) const NEAR: f64 = 0.99;

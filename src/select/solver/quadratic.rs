@@ -7,8 +7,8 @@ use faer::dyn_stack::MemStack;
 use faer::linalg::cholesky::llt::solve::solve_in_place;
 use faer::{Mat, MatRef, Par};
 
-use crate::data::dense::{Real, cholesky, slice};
-use crate::data::simd::add_scaled;
+use crate::linalg::simd::add_scaled;
+use crate::linalg::{Real, cholesky, slice};
 use crate::run::{Result, Run};
 
 const MAX_ROUNDS: usize = 6;

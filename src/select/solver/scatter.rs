@@ -2,7 +2,7 @@
 
 use faer::{Accum, Mat};
 
-use crate::data::dense::{mirror_lower, multiply_lower, zeros};
+use crate::linalg::{mirror_lower, multiply_lower, zeros};
 use crate::run::{Result, Run, memory};
 
 /// Each stripe has its own sums, so their number bounds both the threads and the memory.

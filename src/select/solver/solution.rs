@@ -4,7 +4,7 @@ use faer::{Accum, Mat, MatMut};
 
 use super::features::Features;
 use super::groups::Groups;
-use crate::data::dense::{self, slice_mut};
+use crate::linalg::{self, slice_mut};
 use crate::run::{Report, Result, Run};
 
 const BLOCK: usize = 256;
@@ -44,7 +44,7 @@ impl Solution {
         self.support = order.iter().map(|&row| self.support[row]).collect();
         self.norms = order.iter().map(|&row| self.norms[row]).collect();
         let (Rows::Dense(columns) | Rows::Factored { factors: columns, .. }) = &mut self.rows;
-        *columns = dense::columns(columns.as_ref(), order);
+        *columns = linalg::columns(columns.as_ref(), order);
         if let Rows::Factored { offsets, .. } = &mut self.rows {
             *offsets = order.iter().map(|&row| std::mem::take(&mut offsets[row])).collect();
         }
@@ -52,7 +52,7 @@ impl Solution {
 
     /// Each row, as a column of a new matrix.
     pub fn to_columns(&self, features: &Features, weights: &[f64], run: &Run) -> Result<Mat<f64>> {
-        let mut out = dense::zeros(features.count(), self.support.len(), "the coefficients")?;
+        let mut out = linalg::zeros(features.count(), self.support.len(), "the coefficients")?;
         self.write(features, weights, out.as_mut(), run)?;
         Ok(out)
     }
@@ -72,9 +72,9 @@ impl Solution {
             }
             Rows::Factored { factors, fused, offsets } => (factors, fused, offsets),
         };
-        run.for_each(dense::strips(out.as_mut(), BLOCK), |(part, range)| {
+        run.for_each(linalg::strips(out.as_mut(), BLOCK), |(part, range)| {
             let block = features.load(&range.collect::<Vec<_>>(), run)?;
-            dense::multiply(part, Accum::Replace, block.transpose(), factors.as_ref(), 1.0, run)
+            linalg::multiply(part, Accum::Replace, block.transpose(), factors.as_ref(), 1.0, run)
         })?;
         let linked: Vec<&[usize]> = fused.linked().map(|group| fused.members(group)).collect();
         run.for_each(out.col_iter_mut().zip(offsets), |(row, offsets)| {

@@ -4,7 +4,7 @@ use faer::{Mat, MatRef};
 
 use super::descent::{Descent, add_columns};
 use crate::bags::design::Design;
-use crate::data::dense::{mirror_lower, slice, zeros};
+use crate::linalg::{mirror_lower, slice, zeros};
 use crate::run::{Result, Run};
 
 const MAX_FULL_SWEEPS: usize = 6;

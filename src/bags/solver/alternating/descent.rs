@@ -5,8 +5,8 @@
 
 use faer::MatRef;
 
-use crate::data::dense::slice;
-use crate::data::simd::vectorized;
+use crate::linalg::simd::vectorized;
+use crate::linalg::slice;
 
 /// A bag is passed over while its gap is below this share of the mean.
 const SETTLED: f64 = 0.4;

@@ -19,7 +19,7 @@ use super::newton::{self, Stop};
 use super::problem::{Point, Problem, add_multiple, inner};
 use super::ridge::Ridge;
 use super::sparsity::Sparsity;
-use crate::data::dense::slice_mut;
+use crate::linalg::slice_mut;
 use crate::run::{Report, Result, Run};
 use certificate::Certificate;
 use class::{Class, support};

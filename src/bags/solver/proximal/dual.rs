@@ -9,8 +9,8 @@ use faer::{Accum, Mat};
 use super::model::{Model, Part};
 use crate::bags::solver::factor::{self, damped_cholesky};
 use crate::bags::solver::sparsity::Sparsity;
-use crate::data::dense::multiply_lower;
-use crate::data::simd::{add_scaled, dot};
+use crate::linalg::multiply_lower;
+use crate::linalg::simd::{add_scaled, dot};
 use crate::run::{Result, Run};
 
 /// It stops when the model's own gap is this share of the step's curvature.

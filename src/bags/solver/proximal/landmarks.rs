@@ -3,8 +3,8 @@
 use faer::Mat;
 
 use crate::bags::design::Design;
-use crate::data::dense::product;
-use crate::data::spectrum::Spectrum;
+use crate::linalg::product;
+use crate::linalg::spectrum::Spectrum;
 use crate::run::{Result, Run};
 
 /// The most directions for one column, and for all the columns together.

@@ -12,8 +12,8 @@ use crate::bags::solver::factor::damped_cholesky;
 use crate::bags::solver::fit::{Contrast, Fit};
 use crate::bags::solver::hessian::scaled_rows;
 use crate::bags::solver::problem::Problem;
-use crate::data::dense::{invert_factored, mirror_lower, multiply_tile, zeros};
-use crate::data::simd::dot;
+use crate::linalg::simd::dot;
+use crate::linalg::{invert_factored, mirror_lower, multiply_tile, zeros};
 use crate::run::{Result, Run, memory};
 
 /// Factoring costs the cube of the number of exact rows. Up to the first count, it costs nothing.

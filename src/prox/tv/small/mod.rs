@@ -9,8 +9,8 @@ mod path;
 use std::cmp::Reverse;
 
 use super::{Masses, RESOLUTION};
-use crate::data::simd::vectorized;
 use crate::graph::Edge;
+use crate::linalg::simd::vectorized;
 use crate::run::{Result, Run};
 use lanes::{LANES, Lanes};
 use path::Path;

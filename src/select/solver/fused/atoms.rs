@@ -5,7 +5,7 @@
 
 use faer::Mat;
 
-use crate::data::dense::{self, Real};
+use crate::linalg::{self, Real};
 use crate::run::{Result, Run};
 use crate::select::solver::groups::Groups;
 use crate::select::solver::problem::Problem;
@@ -35,7 +35,7 @@ impl<'a> Atoms<'a> {
         let distinct = (0..eligible.len())
             .map(|atom| eligible[atom] && (atom >= count || is_first(atom)))
             .collect();
-        let mut means = dense::zeros(problem.features.dim(), linked.len(), "the fused rows")?;
+        let mut means = linalg::zeros(problem.features.dim(), linked.len(), "the fused rows")?;
         for (mut mean, &group) in means.col_iter_mut().zip(&linked) {
             let vectors = problem.features.load(groups.members(group), run)?;
             mean.copy_from(groups.fusion(group, vectors, None).means.col(0));

@@ -24,8 +24,8 @@ pub(super) use self::rounds::WorkingSet;
 use self::screen::Screen;
 use self::targets::Targets;
 use super::problem::Problem;
-use crate::data::dense::convert;
-use crate::data::simd::add_scaled;
+use crate::linalg::convert;
+use crate::linalg::simd::add_scaled;
 use crate::run::{Result, Run, memory};
 
 /// The parts of the fused problem that no penalty changes.

@@ -15,8 +15,8 @@ use faer::{Accum, Mat, MatRef};
 
 use super::cracks::{Crack, Relief};
 use super::schedule::Goal;
-use crate::data::dense::{self, Real, column_dots, product, slice_mut, symmetric_product};
-use crate::data::simd::{dot, scale};
+use crate::linalg::simd::{dot, scale};
+use crate::linalg::{self, Real, column_dots, product, slice_mut, symmetric_product};
 use crate::run::{Result, Run, memory};
 use crate::select::solver::problem::DualPoint;
 use crate::select::solver::quadratic;
@@ -108,14 +108,14 @@ impl<T: Real> Restricted<'_, T> {
     /// M⁻¹ and the bracket, unless M is singular in this precision.
     fn value(&self, eta: &[f64], run: &Run) -> Result<Option<(Mat<T>, f64)>> {
         let active: Vec<usize> = (0..eta.len()).filter(|&i| eta[i] > 0.0).collect();
-        let mut scaled = dense::columns(self.atoms.as_ref(), &active);
+        let mut scaled = linalg::columns(self.atoms.as_ref(), &active);
         for (atom, &i) in scaled.col_iter_mut().zip(&active) {
             scale(slice_mut(atom), T::narrow(eta[i].sqrt()));
         }
         let dim = self.atoms.nrows();
         let mut system = Mat::zeros(dim, dim);
         (usize::from(self.affine)..dim).for_each(|i| system[(i, i)] = T::narrow(self.lambda));
-        dense::multiply_lower(
+        linalg::multiply_lower(
             system.as_mut(),
             Accum::Add,
             scaled.as_ref(),
@@ -123,7 +123,7 @@ impl<T: Real> Restricted<'_, T> {
             1.0,
             run,
         )?;
-        Ok(dense::invert_positive(system, run)?.map(|inverse| {
+        Ok(linalg::invert_positive(system, run)?.map(|inverse| {
             let value = column_dots(inverse.as_ref(), self.scatter).iter().chain(eta).sum();
             (inverse, value)
         }))
@@ -213,10 +213,10 @@ impl<T: Real> Restricted<'_, T> {
 
     fn half_hessian(&self, fit: &Fit<T>, free: &[usize], run: &Run) -> Result<Mat<T>> {
         let [atoms, solved, scattered] = [&self.atoms, &fit.solved, &fit.scattered]
-            .map(|all| dense::columns(all.as_ref(), free));
+            .map(|all| linalg::columns(all.as_ref(), free));
         let mut hessian = symmetric_product(solved.transpose(), atoms.as_ref(), run)?;
         let other = symmetric_product(solved.transpose(), scattered.as_ref(), run)?;
-        dense::multiply_entries(hessian.as_mut(), other.as_ref());
+        linalg::multiply_entries(hessian.as_mut(), other.as_ref());
         fit.relief.add_half_hessian(
             hessian.as_mut(),
             free,

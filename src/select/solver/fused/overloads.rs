@@ -3,8 +3,8 @@
 use faer::{Mat, MatRef};
 
 use super::Fused;
-use crate::data::dense::{self, Real, slice};
-use crate::data::simd::{dot, vectorized};
+use crate::linalg::simd::{dot, vectorized};
+use crate::linalg::{self, Real, slice};
 use crate::run::{Result, Run, memory};
 
 /// Loads that are checked against the atoms in one pass.
@@ -89,7 +89,7 @@ impl<'a> Overloads<'a> {
         let atoms: Mat<f32> = self.fused.atoms.load(block, run)?;
         let (dim, count) = (atoms.nrows(), self.pending.len());
         let directions = MatRef::from_column_major_slice(&self.directions, dim, count);
-        let flows = dense::product(atoms.transpose(), directions, run)?;
+        let flows = linalg::product(atoms.transpose(), directions, run)?;
         let rounding =
             4.0 * <f32 as Real>::EPSILON * (dim as f64).sqrt() * self.fused.targets.reach;
         let (mut flows, mut overloaded) = (flows.col_iter().map(slice), vec![false; block.len()]);

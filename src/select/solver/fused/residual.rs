@@ -2,7 +2,7 @@
 
 use faer::{Accum, Mat, MatRef};
 
-use crate::data::dense::{multiply, product};
+use crate::linalg::{multiply, product};
 use crate::run::{Result, Run};
 use crate::select::solver::basis::Basis;
 

@@ -8,8 +8,8 @@ use faer::{Accum, Mat, MatRef};
 use super::atoms::Atoms;
 use super::residual::{ResidualMap, Subspace};
 use super::targets::Targets;
-use crate::data::dense::{self, Real, column_dots, convert, product, symmetric_product};
-use crate::data::simd::{dot, sum_pairs, vectorized};
+use crate::linalg::simd::{dot, sum_pairs, vectorized};
+use crate::linalg::{self, Real, column_dots, convert, product, symmetric_product};
 use crate::run::{Result, Run, blocks};
 
 /// Atoms that one task reads.
@@ -54,7 +54,7 @@ impl Screen {
         if 4 * rank > dim {
             let mut form = self.scatter.clone();
             for (a, b) in [(&basis, &partner), (&partner, &basis)] {
-                dense::multiply_lower(
+                linalg::multiply_lower(
                     form.as_mut(),
                     Accum::Add,
                     a.as_ref(),
@@ -95,7 +95,7 @@ pub(super) fn exact(
 
 /// The Frobenius norm.
 pub(super) fn norm(matrix: MatRef<f64>) -> f64 {
-    matrix.col_iter().map(dense::slice).map(|column| dot(column, column)).sum::<f64>().sqrt()
+    matrix.col_iter().map(linalg::slice).map(|column| dot(column, column)).sum::<f64>().sqrt()
 }
 
 /// aᵀFa for each atom a, where `form` holds the lower triangle of F.
@@ -104,7 +104,7 @@ pub(super) fn quadratic_forms(atoms: &Atoms, form: MatRef<f32>, run: &Run) -> Re
     let all: Vec<usize> = (0..atoms.count()).collect();
     measure::<f32>(atoms, &all, form.nrows().pow(2) / 2, run, |block| {
         // F is L + Lᵀ less its diagonal, and L takes half the work.
-        let mapped = dense::lower_product(form, block.as_ref());
+        let mapped = linalg::lower_product(form, block.as_ref());
         let halves = column_dots(block.as_ref(), mapped.as_ref()).into_iter().zip(block.col_iter());
         let on_diagonal = |atom| {
             vectorized(
@@ -113,7 +113,7 @@ pub(super) fn quadratic_forms(atoms: &Atoms, form: MatRef<f32>, run: &Run) -> Re
             )
         };
         Ok(halves
-            .map(|(half, atom)| 2.0 * half - f64::from(on_diagonal(dense::slice(atom))))
+            .map(|(half, atom)| 2.0 * half - f64::from(on_diagonal(linalg::slice(atom))))
             .collect())
     })
 }
@@ -127,9 +127,9 @@ fn low_rank_change(
     let basis = convert(subspace.vectors());
     let inner = product(explained, convert(subspace.scatter.as_ref()).as_ref(), run)?;
     let mut outer = convert(subspace.scattered.as_ref());
-    dense::multiply(outer.as_mut(), Accum::Add, basis.as_ref(), inner.as_ref(), -0.5, run)?;
+    linalg::multiply(outer.as_mut(), Accum::Add, basis.as_ref(), inner.as_ref(), -0.5, run)?;
     let mut partner = Mat::zeros(basis.nrows(), basis.ncols());
-    dense::multiply(partner.as_mut(), Accum::Replace, outer.as_ref(), explained, -2.0, run)?;
+    linalg::multiply(partner.as_mut(), Accum::Replace, outer.as_ref(), explained, -2.0, run)?;
     Ok((basis, partner))
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use crate::data::dense::column_dots;
+use crate::linalg::column_dots;
 use crate::run::{Result, Run};
 use crate::select::solver::fusion::Fusion;
 use crate::select::solver::groups::Groups;

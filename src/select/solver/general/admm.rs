@@ -9,7 +9,7 @@ use super::check::{Check, Dual};
 use super::outside;
 use super::round::Rounds;
 use super::strands::Strands;
-use crate::data::dense::{self, slice};
+use crate::linalg::{self, slice};
 use crate::run::{Report, Result, Run};
 use crate::select::solver::groups::Groups;
 use crate::select::solver::problem::NEAR;
@@ -60,7 +60,7 @@ fn begin(
     order.sort_by_key(|&row| start.support[row]);
     start.reorder(&order);
     let rows = start.to_columns(&explicit.problem.features, explicit.problem.weights, run)?;
-    let atoms = dense::columns(explicit.vectors.as_ref(), &start.support);
+    let atoms = linalg::columns(explicit.vectors.as_ref(), &start.support);
     let residual = explicit.residual(atoms.as_ref(), rows.as_ref(), run)?;
     let mut strands = Strands::at_zero(explicit, start.support.clone(), residual.as_ref(), run)?;
     strands.values.subcols_mut(0, rows.ncols()).copy_from(&rows);

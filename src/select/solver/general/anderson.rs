@@ -6,8 +6,8 @@
 
 use faer::Mat;
 
-use crate::data::dense;
-use crate::data::simd::dot;
+use crate::linalg;
+use crate::linalg::simd::dot;
 use crate::run::{Result, Run};
 
 /// Changes remembered.
@@ -63,8 +63,8 @@ impl Anderson {
         }
         let mut system = self.gram.get(..held, ..held).to_owned();
         (0..held).for_each(|i| system[(i, i)] *= 1.0 + DAMPING);
-        let inverse = dense::invert_positive(system, run)?;
-        let rows = inverse.iter().flat_map(Mat::col_iter).map(dense::slice);
+        let inverse = linalg::invert_positive(system, run)?;
+        let rows = inverse.iter().flat_map(Mat::col_iter).map(linalg::slice);
         self.mix = rows.map(|row| dot(row, &products.with_move[..held])).collect();
         if !self.mix.iter().all(|share| share.abs() <= MAX_MIX) {
             self.mix.clear();

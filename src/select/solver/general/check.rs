@@ -7,8 +7,8 @@ use faer::{Accum, Mat, MatRef};
 
 use super::Explicit;
 use super::strands::Strands;
-use crate::data::dense::{self, convert, slice, slice_mut, symmetric_product};
-use crate::data::simd::scale;
+use crate::linalg::simd::scale;
+use crate::linalg::{self, convert, slice, slice_mut, symmetric_product};
 use crate::run::{Result, Run};
 use crate::select::solver::problem::DualPoint;
 use crate::select::solver::quadratic;
@@ -42,7 +42,7 @@ impl Check {
         goal: f64,
         run: &Run,
     ) -> Result<Self> {
-        let atoms = dense::columns(explicit.vectors.as_ref(), &strands.samples);
+        let atoms = linalg::columns(explicit.vectors.as_ref(), &strands.samples);
         let (atoms, outflows) = (atoms.as_ref(), strands.outflows());
         let objective = explicit.objective(own_residual.as_ref(), strands.rows(), &strands.graph);
         let at = |residual: Mat<f64>| {
@@ -102,7 +102,7 @@ impl Dual {
         let (short_atoms, directions) =
             (convert::<f32, _>(atoms), explicit.weighed(forces.as_ref()));
         let mut hessian = symmetric_product(short_atoms.transpose(), short_atoms.as_ref(), run)?;
-        dense::multiply_entries(
+        linalg::multiply_entries(
             hessian.as_mut(),
             symmetric_product(directions.transpose(), directions.as_ref(), run)?.as_ref(),
         );
@@ -116,7 +116,7 @@ impl Dual {
             scale(slice_mut(atom), length - norm);
         }
         let mut residual = self.residual.clone();
-        dense::multiply(
+        linalg::multiply(
             residual.as_mut(),
             Accum::Add,
             moved.as_ref(),

@@ -6,9 +6,9 @@
 use faer::{Accum, Mat, MatRef};
 
 use super::for_each_vector;
-use crate::data::dense::{self, column_dots, product, slice, slice_mut};
-use crate::data::simd::{add_scaled, dot, scale, sum_pairs, vectorized};
 use crate::graph::Graph;
+use crate::linalg::simd::{add_scaled, dot, scale, sum_pairs, vectorized};
+use crate::linalg::{self, column_dots, product, slice, slice_mut};
 use crate::prox::tv::{TvPlan, WarmStart, Workspace};
 use crate::run::{Report, Result, Run, blocks};
 use crate::select::solver::problem::{DualPoint, Penalties, Problem};
@@ -80,7 +80,7 @@ impl<'a> Explicit<'a> {
         run: &Run,
     ) -> Result<Mat<f64>> {
         let mut residual = self.vectors.clone();
-        dense::multiply(residual.as_mut(), Accum::Add, atoms, rows.transpose(), -1.0, run)?;
+        linalg::multiply(residual.as_mut(), Accum::Add, atoms, rows.transpose(), -1.0, run)?;
         Ok(residual)
     }
 
@@ -161,7 +161,7 @@ impl<'a> Explicit<'a> {
     /// The rows in single precision, scaled so that plain inner products are the weighted ones.
     pub(super) fn weighed(&self, rows: MatRef<f64>) -> Mat<f32> {
         match &self.roots {
-            None => dense::convert(rows),
+            None => linalg::convert(rows),
             Some(roots) => Mat::from_fn(rows.nrows(), rows.ncols(), |j, row| {
                 (rows[(j, row)] * roots[j]) as f32
             }),
@@ -181,7 +181,7 @@ impl<'a> Explicit<'a> {
             support: kept.iter().map(|&row| samples[row]).collect(),
             norms: kept.iter().map(|&row| norms[row]).collect(),
             report,
-            rows: Rows::Dense(dense::columns(rows, &kept)),
+            rows: Rows::Dense(linalg::columns(rows, &kept)),
         }
     }
 }

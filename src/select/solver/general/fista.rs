@@ -6,8 +6,8 @@
 use faer::{Accum, Mat, MatMut, MatRef};
 
 use super::{Explicit, for_each_vector};
-use crate::data::dense::{self, slice, slice_mut};
 use crate::graph::Graph;
+use crate::linalg::{self, slice, slice_mut};
 use crate::prox::fista::{Composite, Step, minimize};
 use crate::prox::tv::{TvPlan, WarmStart};
 use crate::run::{Result, Run, memory};
@@ -52,7 +52,7 @@ pub(in crate::select::solver) fn solve(
     let graph = renumber(&problem.dissimilarity, tied, |i| samples[..tied].binary_search(&i).ok())?;
     let mut paper = Paper {
         explicit,
-        atoms: dense::columns(explicit.vectors.as_ref(), &samples),
+        atoms: linalg::columns(explicit.vectors.as_ref(), &samples),
         plan: TvPlan::new(&graph, None)?,
         graph,
         warm: vec![WarmStart::default(); samples.len()],
@@ -60,7 +60,7 @@ pub(in crate::select::solver) fn solve(
         last: Mat::zeros(count, tied),
     };
     let fitted = paper.fitted_atoms();
-    let curvature = dense::symmetric_product(fitted, fitted.transpose(), run)?.norm_l2();
+    let curvature = linalg::symmetric_product(fitted, fitted.transpose(), run)?.norm_l2();
     let step =
         Step::Known(1.0 / if curvature > 0.0 { curvature } else { explicit.penalties.sparsity });
     let mut point = vec![0.0; count * samples.len()];
@@ -135,7 +135,7 @@ impl Composite for Paper<'_> {
                 self.atoms.ncols(),
             );
             let fitted = residual.get(usize::from(self.is_affine()).., ..);
-            dense::multiply(
+            linalg::multiply(
                 gradient,
                 Accum::Replace,
                 fitted.transpose(),

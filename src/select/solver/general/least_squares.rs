@@ -7,9 +7,9 @@ use faer::{Accum, Mat};
 
 use super::Explicit;
 use super::strands::{Strands, couple};
-use crate::data::dense::{self, Real, slice_mut};
-use crate::data::simd::add_scaled;
 use crate::graph::Graph;
+use crate::linalg::simd::add_scaled;
+use crate::linalg::{self, Real, slice_mut};
 use crate::run::{Error, ErrorKind, Result, Run};
 
 pub(super) struct LeastSquares<T> {
@@ -30,8 +30,8 @@ impl<T: Real> LeastSquares<T> {
         run: &Run,
     ) -> Result<Self> {
         let (Strands { samples, graph, values, .. }, size) = (strands, strands.samples.len());
-        let atoms = dense::columns(explicit.vectors.as_ref(), samples);
-        let mut system = dense::symmetric_product(atoms.transpose(), atoms.as_ref(), run)?;
+        let atoms = linalg::columns(explicit.vectors.as_ref(), samples);
+        let mut system = linalg::symmetric_product(atoms.transpose(), atoms.as_ref(), run)?;
         (0..size).for_each(|i| system[(i, i)] += stiffness[i]);
         let mut pushes = -&strands.multipliers;
         for (strand, edge) in (size..).zip(graph.edges()) {
@@ -44,11 +44,11 @@ impl<T: Real> LeastSquares<T> {
         // The terms cancel, so they are summed before any is rounded.
         gather(&mut pushes, graph);
         let on_rows = pushes.subcols_mut(0, size);
-        dense::multiply(on_rows, Accum::Add, residual.transpose(), atoms.as_ref(), 1.0, run)?;
+        linalg::multiply(on_rows, Accum::Add, residual.transpose(), atoms.as_ref(), 1.0, run)?;
         let singular = || Error::new(ErrorKind::Internal, "the ADMM system was singular");
-        let inverse = dense::invert_positive(system, run)?.ok_or_else(singular)?;
-        let [inverse, pushes] = [inverse, pushes].map(|matrix| dense::convert(matrix.as_ref()));
-        let rows = dense::product(pushes.subcols(0, size), inverse.as_ref(), run)?;
+        let inverse = linalg::invert_positive(system, run)?.ok_or_else(singular)?;
+        let [inverse, pushes] = [inverse, pushes].map(|matrix| linalg::convert(matrix.as_ref()));
+        let rows = linalg::product(pushes.subcols(0, size), inverse.as_ref(), run)?;
         Ok(Self { inverse, pushes, rows })
     }
 
@@ -56,7 +56,14 @@ impl<T: Real> LeastSquares<T> {
     pub fn solve(&mut self, graph: &Graph, run: &Run) -> Result<()> {
         gather(&mut self.pushes, graph);
         let pushes = self.pushes.subcols(0, graph.nodes());
-        dense::multiply(self.rows.as_mut(), Accum::Replace, pushes, self.inverse.as_ref(), 1.0, run)
+        linalg::multiply(
+            self.rows.as_mut(),
+            Accum::Replace,
+            pushes,
+            self.inverse.as_ref(),
+            1.0,
+            run,
+        )
     }
 }
 

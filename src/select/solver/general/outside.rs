@@ -8,8 +8,8 @@ use faer::{Mat, MatRef};
 
 use super::Explicit;
 use super::strands::Strands;
-use crate::data::dense::{self, column_dots, product};
-use crate::data::simd::{add_scaled, dot, scale};
+use crate::linalg::simd::{add_scaled, dot, scale};
+use crate::linalg::{self, column_dots, product};
 use crate::run::{Result, Run};
 use crate::select::solver::fusion::Fusion;
 use crate::select::solver::groups::Groups;
@@ -37,7 +37,7 @@ pub(super) fn pulls(
 
     let rest = [linked.as_slice(), &alone].concat();
     let outflows = Strands::at_zero(explicit, linked, residual, run)?.outflows();
-    let atoms = dense::columns(explicit.vectors.as_ref(), &rest);
+    let atoms = linalg::columns(explicit.vectors.as_ref(), &rest);
     let measured = explicit.pulls(atoms.as_ref(), residual, outflows.as_ref(), run)?;
     rest.iter().zip(measured).for_each(|(&sample, pull)| pulls[sample] = pull);
     Ok(pulls)
@@ -59,7 +59,7 @@ fn bound(
     let Penalties { sparsity, locality, .. } = explicit.penalties;
     let (groups, weights) = (Groups::new(&explicit.problem.similarity), explicit.problem.weights);
     let fusion = Fusion::new(
-        dense::columns(residual, &groups.nodes),
+        linalg::columns(residual, &groups.nodes),
         &groups,
         0..groups.count(),
         Some(weights),
@@ -85,7 +85,7 @@ fn bound(
                 fusion.means.col_as_slice(group),
             );
         }
-        let form = dense::symmetric_product(smoothed.as_ref(), smoothed.transpose(), run)?;
+        let form = linalg::symmetric_product(smoothed.as_ref(), smoothed.transpose(), run)?;
         let squares = quadratic_forms(explicit, &served, &form, run)?;
         served.iter().zip(squares).for_each(|(&sample, square)| {
             pulls[sample] = square.max(f64::MIN_POSITIVE).sqrt() / sparsity
@@ -105,7 +105,7 @@ fn quadratic_forms(
     run: &Run,
 ) -> Result<Vec<f64>> {
     let parts = run.map(samples.chunks(BLOCK), |block| {
-        let atoms = dense::columns(explicit.vectors.as_ref(), block);
+        let atoms = linalg::columns(explicit.vectors.as_ref(), block);
         Ok(column_dots(atoms.as_ref(), product(form.as_ref(), atoms.as_ref(), run)?.as_ref()))
     })?;
     Ok(parts.concat())

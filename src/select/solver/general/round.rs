@@ -5,8 +5,8 @@ use super::check::Check;
 use super::splitting::Splitting;
 use super::stiffness::Stiffness;
 use super::strands::Strands;
-use crate::data::dense::{self, Real};
-use crate::data::simd::dot;
+use crate::linalg::simd::dot;
+use crate::linalg::{self, Real};
 use crate::run::{Result, Run};
 
 /// The most steps in the first round. Each round that uses them all gets a quarter more.
@@ -58,7 +58,7 @@ impl Rounds {
         goal: f64,
         run: &Run,
     ) -> Result<(Strands, Check)> {
-        let atoms = dense::columns(explicit.vectors.as_ref(), &strands.samples);
+        let atoms = linalg::columns(explicit.vectors.as_ref(), &strands.samples);
         // A check costs several steps, so it waits until the moves are small enough for the goal.
         let mut due = goal * last.objective / GAP_RATIO;
         let mut splitting =

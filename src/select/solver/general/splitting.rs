@@ -10,8 +10,8 @@ use super::anderson::{Anderson, DEPTH, Products};
 use super::least_squares::LeastSquares;
 use super::strands::Strands;
 use super::{Explicit, for_each_vector};
-use crate::data::dense::{self, Real, slice_mut};
-use crate::data::simd::{add_scaled, dot, vectorized};
+use crate::linalg::simd::{add_scaled, dot, vectorized};
+use crate::linalg::{self, Real, slice_mut};
 use crate::prox::lasso::shrink_entries;
 use crate::prox::tv::{WarmStart, Workspace};
 use crate::run::{Result, Run};
@@ -70,7 +70,7 @@ impl<'a, T: Real> Splitting<'a, T> {
 
     /// The least-squares rows.
     pub fn fitted_rows(&self) -> Mat<f64> {
-        let mut rows = dense::convert(self.strands.rows());
+        let mut rows = linalg::convert(self.strands.rows());
         for (row, track) in rows.col_iter_mut().map(slice_mut).zip(&self.tracks) {
             row.iter_mut().zip(&track.lead).for_each(|(entry, &lead)| *entry += lead.into());
         }

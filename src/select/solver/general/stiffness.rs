@@ -7,8 +7,8 @@ use faer::Mat;
 
 use super::Explicit;
 use super::strands::Strands;
-use crate::data::dense::slice;
-use crate::data::simd::{dot, squared_distance};
+use crate::linalg::simd::{dot, squared_distance};
+use crate::linalg::slice;
 
 /// The first factors for rows and for edges.
 const START: [f64; 2] = [0.6, 1.0];

@@ -4,9 +4,9 @@
 use faer::{Accum, Mat, MatRef};
 
 use super::Explicit;
-use crate::data::dense;
-use crate::data::simd::add_scaled;
 use crate::graph::{Edge, Graph};
+use crate::linalg;
+use crate::linalg::simd::add_scaled;
 use crate::run::{Result, Run, memory};
 use crate::select::solver::problem::renumber;
 
@@ -53,9 +53,9 @@ impl Strands {
         run: &Run,
     ) -> Result<Self> {
         let mut strands = Self::blank(explicit, samples)?;
-        let atoms = dense::columns(explicit.vectors.as_ref(), &strands.samples);
+        let atoms = linalg::columns(explicit.vectors.as_ref(), &strands.samples);
         let of_rows = strands.multipliers.subcols_mut(0, atoms.ncols());
-        dense::multiply(of_rows, Accum::Replace, residual.transpose(), atoms.as_ref(), 1.0, run)?;
+        linalg::multiply(of_rows, Accum::Replace, residual.transpose(), atoms.as_ref(), 1.0, run)?;
         strands.level(explicit.penalties.diversity, run)?;
         let outflows = strands.outflows();
         let mut linked_rows = strands.multipliers.subcols_mut(0, outflows.ncols());
@@ -92,9 +92,9 @@ impl Strands {
             |edge: &Edge| ends(edge).map(|row| linked.partition_point(|&other| other < row));
         let mut laplacian = LEAK * Mat::<f64>::identity(linked.len(), linked.len());
         self.graph.edges().iter().for_each(|edge| couple(&mut laplacian, places(edge), 1.0));
-        let Some(inverse) = dense::invert_positive(laplacian, run)? else { return Ok(()) };
-        let pulls = dense::columns(self.multipliers.as_ref(), &linked);
-        let potentials = dense::product(pulls.as_ref(), inverse.as_ref(), run)?;
+        let Some(inverse) = linalg::invert_positive(laplacian, run)? else { return Ok(()) };
+        let pulls = linalg::columns(self.multipliers.as_ref(), &linked);
+        let potentials = linalg::product(pulls.as_ref(), inverse.as_ref(), run)?;
         for (strand, edge) in (self.samples.len()..).zip(self.graph.edges()) {
             let ([from, to], most) =
                 (places(edge).map(|place| potentials.col_as_slice(place)), capacity * edge.weight);

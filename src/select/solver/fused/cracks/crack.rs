@@ -3,9 +3,9 @@
 use faer::{Accum, Mat};
 
 use super::offsets::Offsets;
-use crate::data::dense::{self, slice_mut};
-use crate::data::simd::add_scaled;
 use crate::graph::Graph;
+use crate::linalg::simd::add_scaled;
+use crate::linalg::{self, slice_mut};
 use crate::prox::tv::{TvPlan, Workspace};
 use crate::run::{Result, Run};
 use crate::select::solver::fused::Fused;
@@ -92,8 +92,8 @@ impl Crack {
             }
         }
         let vectors = fused.atoms.load(&atoms, run)?;
-        self.gram = dense::symmetric_product(vectors.transpose(), vectors.as_ref(), run)?;
-        self.forces = dense::product(vectors.transpose(), self.within.as_ref(), run)?;
+        self.gram = linalg::symmetric_product(vectors.transpose(), vectors.as_ref(), run)?;
+        self.forces = linalg::product(vectors.transpose(), self.within.as_ref(), run)?;
         (self.atoms, self.offsets) = (atoms, offsets);
         Ok(())
     }
@@ -123,7 +123,7 @@ impl Crack {
     pub fn residual(&self, fused: &Fused, run: &Run) -> Result<Mat<f64>> {
         let (mut residual, atoms) = (self.within.clone(), fused.atoms.load(&self.atoms, run)?);
         let offsets = self.offsets.as_ref();
-        dense::multiply(residual.as_mut(), Accum::Add, atoms.as_ref(), offsets, -1.0, run)?;
+        linalg::multiply(residual.as_mut(), Accum::Add, atoms.as_ref(), offsets, -1.0, run)?;
         Ok(residual)
     }
 
@@ -139,7 +139,7 @@ impl Crack {
         let space = &mut Workspace::default();
         for block in suspects.chunks(BLOCK) {
             let atoms = fused.atoms.load(block, run)?;
-            let mut forces = dense::product(residual.transpose(), atoms.as_ref(), run)?;
+            let mut forces = linalg::product(residual.transpose(), atoms.as_ref(), run)?;
             for (force, &atom) in forces.col_iter_mut().map(slice_mut).zip(block) {
                 if self.shrink(force, space, run)? {
                     let squares = force.iter().zip(&self.masses).map(|(f, mass)| mass * f * f);

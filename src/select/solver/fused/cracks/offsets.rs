@@ -12,8 +12,8 @@
 use faer::{Accum, Mat, MatMut};
 
 use super::Crack;
-use crate::data::dense::{self, Real, product, slice};
-use crate::data::simd::add_scaled;
+use crate::linalg::simd::add_scaled;
+use crate::linalg::{self, Real, product, slice};
 use crate::prox::tv::Workspace;
 use crate::run::{Result, Run};
 
@@ -133,7 +133,7 @@ impl Offsets {
         run: &Run,
     ) -> Result<()> {
         let (Crack { slots, gram, masses, .. }, Self { values, forces, excess }) = (crack, self);
-        dense::multiply_tile(forces.as_mut(), Accum::Add, gram.as_ref(), values.as_ref(), -1.0);
+        linalg::multiply_tile(forces.as_mut(), Accum::Add, gram.as_ref(), values.as_ref(), -1.0);
         let mut row = vec![0.0; masses.len()];
         for _ in 0..MAX_SWEEPS {
             let mut largest = 0.0f64;
@@ -189,9 +189,9 @@ impl Offsets {
             pulling.iter().map(|&i| (eta[crack.slots[i]] / shapes[(i, i)]).sqrt()).collect();
         let sides = Mat::from_fn(size, size, |a, b| roots[a] * hessian[(a, b)]);
         let system = Mat::from_fn(size, size, |a, b| sides[(a, b)] * roots[b] + f64::from(a == b));
-        if let Some(inverse) = dense::invert_positive(system, run)? {
+        if let Some(inverse) = linalg::invert_positive(system, run)? {
             let solved = product(inverse.as_ref(), sides.as_ref(), run)?;
-            dense::multiply_tile(
+            linalg::multiply_tile(
                 hessian.as_mut(),
                 Accum::Add,
                 sides.transpose(),

@@ -1,8 +1,8 @@
 //! Turns the last fit into a solution, and checks the edges between its rows.
 
 use super::WorkingSet;
-use crate::data::dense::{Real, columns, convert, product, slice_mut};
-use crate::data::simd::scale;
+use crate::linalg::simd::scale;
+use crate::linalg::{Real, columns, convert, product, slice_mut};
 use crate::run::{Report, Result, Run};
 use crate::select::solver::fused::newton::Fit;
 use crate::select::solver::fused::{Fused, rows};

@@ -1,0 +1,119 @@
+//! The nearest pick of every sample.
+
+use super::products::{Line, line_by_line};
+use super::tiles::lanes_where;
+use super::tolerance::Tolerance;
+use super::{Codes, Copies, Frame, LANES, Panel, Ranking, Side, TILE_ROWS, TileSpace};
+use super::{fingerprint, measure};
+use crate::data::Matrix;
+use crate::linalg::simd::vectorized;
+use crate::run::{Result, Run, blocks, memory};
+use crate::space::Samples;
+
+/// Multiply-adds in one task.
+const TASK_WORK: usize = 1 << 23;
+/// Reading and measuring a sample costs as much as comparing it with this many picks.
+const OVERHEAD_PICKS: usize = 128;
+
+/// Each sample's nearest pick, as a position in `picks`, and its squared distance.
+///
+/// A pick belongs to itself. Other ties go to the earlier pick. `picks` must not be empty.
+pub fn assign(samples: &Samples, picks: &[usize], run: &Run) -> Result<(Vec<usize>, Vec<f64>)> {
+    let (matrix, count, dim) = (samples.matrix(), samples.count(), samples.dim());
+    let mut values = memory::filled(0.0, picks.len() * dim, "the picks")?;
+    matrix.read_rows(picks, &mut values);
+    let frame = Frame::new(samples)?;
+    let targets = Targets::new(&frame, &values, run)?;
+
+    let (mut positions, mut distances) = (vec![0; count], vec![0.0; count]);
+    let work = (dim + 16) * (targets.distinct.len() + OVERHEAD_PICKS);
+    let size = (TASK_WORK / work + 1).next_multiple_of(LANES);
+    let tasks = blocks(count, size).zip(positions.chunks_mut(size).zip(distances.chunks_mut(size)));
+    let scratch = || (Vec::new(), Vec::new(), Ranking::new(Side::Nearest, 1));
+    run.for_each_with(
+        tasks,
+        scratch,
+        |(buffer, space, ranking), (task, (positions, distances))| {
+            let mut results = positions.iter_mut().zip(distances);
+            for strip in Vec::from_iter(task).chunks(LANES) {
+                let rows = matrix.lend_rows(strip, buffer);
+                let candidates = targets.candidates(&Codes::of_rows(&frame, rows.clone())?, space);
+                let lists = candidates.chunk_by(|a, b| a.lane == b.lane);
+                for ((row, list), (position, distance)) in rows.zip(lists).zip(&mut results) {
+                    for &Candidate { pick, .. } in list {
+                        let target = &values[pick as usize * dim..][..dim];
+                        ranking.offer(pick, measure(row, target, samples.scale()));
+                    }
+                    for (pick, least) in ranking.finish() {
+                        (*position, *distance) = (pick as usize, least);
+                    }
+                }
+            }
+            Ok(())
+        },
+    )?;
+    picks.iter().enumerate().rev().for_each(|(position, &pick)| positions[pick] = position);
+    Ok((positions, distances))
+}
+
+/// The picks, rounded.
+struct Targets {
+    codes: Codes,
+    tolerance: Tolerance,
+    /// Those that are no copy of an earlier one.
+    distinct: Vec<u32>,
+}
+
+/// A pick that may be the nearest to the sample in a lane.
+struct Candidate {
+    lane: usize,
+    pick: u32,
+    estimate: f32,
+}
+
+impl Targets {
+    fn new(frame: &Frame, values: &[f64], run: &Run) -> Result<Self> {
+        let dim = frame.matrix.cols();
+        let prints: Vec<u64> = values.chunks(dim).map(fingerprint).collect();
+        let copies = Copies::find(Matrix::from_rows(values, prints.len(), dim)?, &prints, 1, run)?;
+        let codes = Codes::of_rows(frame, values.chunks(dim))?;
+        Ok(Self { tolerance: codes.tolerance(), codes, distinct: copies.kept })
+    }
+
+    /// What the estimates cannot rule out, lane by lane. Each of `samples` has at least one.
+    fn candidates(&self, samples: &Codes, space: &mut TileSpace) -> Vec<Candidate> {
+        let lanes: [u32; LANES] = std::array::from_fn(|lane| lane as u32);
+        let panel = Panel::new(samples, &lanes[..samples.count()]);
+        let tolerance = self.tolerance.or(samples.tolerance());
+        let (mut least, mut limits) = ([f32::INFINITY; LANES], [0.0; LANES]);
+        let mut found = Vec::with_capacity(2 * LANES);
+        for picks in self.distinct.chunks(TILE_ROWS) {
+            let tile = panel.tile(&self.codes, picks, space);
+            vectorized(
+                #[inline(always)]
+                || {
+                    for Line(line) in tile.lines.iter() {
+                        line_by_line();
+                        let held = least;
+                        for lane in 0..LANES {
+                            least[lane] =
+                                if line[lane] < held[lane] { line[lane] } else { held[lane] };
+                        }
+                    }
+                    for lane in 0..LANES {
+                        let norm = panel.squared_norms.0[lane];
+                        limits[lane] = tolerance.limit(Side::Nearest, least[lane], norm);
+                    }
+                    for (Line(line), &pick) in tile.lines.iter().zip(picks) {
+                        for lane in lanes_where(|lane| line[lane] <= limits[lane]) {
+                            found.push(Candidate { lane, pick, estimate: line[lane] });
+                        }
+                    }
+                },
+            );
+        }
+        found.retain(|candidate| candidate.estimate <= limits[candidate.lane]);
+        found.sort_unstable_by_key(|candidate| candidate.lane);
+        found
+    }
+}

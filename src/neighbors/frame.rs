@@ -1,0 +1,78 @@
+//! From the caller's values to points in f32.
+//!
+//! The origin is a median, so it lies in the bulk of the data however wild some samples are. The
+//! unit is the widest feature's range, so scaling or shifting the data leaves the points as they were.
+
+use crate::data::Matrix;
+use crate::linalg::simd::vectorized;
+use crate::run::{Result, memory};
+use crate::space::Samples;
+
+/// What the unit measures. It is large, so that f32 can square a wide range of lengths.
+const LIFT: f64 = (1u64 << 40) as f64;
+/// The origin is the median of this many samples.
+const PROBES: usize = 9;
+
+/// Where points are measured from. Only those in one frame can be compared.
+pub(crate) struct Frame<'a> {
+    pub(super) matrix: Matrix<'a>,
+    origin: Vec<f64>,
+    factor: f64,
+}
+
+impl<'a> Frame<'a> {
+    /// A frame for all the samples.
+    pub(super) fn new(samples: &Samples<'a>) -> Result<Self> {
+        Self::with_probes(samples, probes(samples.count()))
+    }
+
+    /// A frame for samples near `members`, which must not be empty.
+    pub(crate) fn around(samples: &Samples<'a>, members: &[usize]) -> Result<Self> {
+        Self::with_probes(samples, probes(members.len()).map(|position| members[position]))
+    }
+
+    /// What one scaled unit of the samples measures in any frame of theirs.
+    pub(crate) fn magnification(samples: &Samples) -> f64 {
+        factor(samples) / samples.scale() * LIFT
+    }
+
+    fn with_probes(samples: &Samples<'a>, probes: [usize; PROBES]) -> Result<Self> {
+        let (matrix, dim) = (samples.matrix(), samples.dim());
+        let mut rows = memory::filled(0.0, PROBES * dim, "a block of samples")?;
+        matrix.read_rows(&probes, &mut rows);
+        // Odd-even sort, of every feature at once.
+        for round in 0..PROBES {
+            for two in rows[round % 2 * dim..].chunks_exact_mut(2 * dim) {
+                let (low, high) = two.split_at_mut(dim);
+                for (a, b) in low.iter_mut().zip(high) {
+                    (*a, *b) = (if *a < *b { *a } else { *b }, if *a < *b { *b } else { *a });
+                }
+            }
+        }
+        let origin = rows[PROBES / 2 * dim..][..dim].to_vec();
+        Ok(Self { matrix, origin, factor: factor(samples) })
+    }
+
+    /// Writes the point of a row of the caller's own values.
+    pub(super) fn place(&self, row: &[f64], point: &mut [f32]) {
+        let factor = self.factor;
+        vectorized(
+            #[inline(always)]
+            || {
+                for ((out, value), origin) in point.iter_mut().zip(row).zip(&self.origin) {
+                    *out = ((value - origin) * factor * LIFT) as f32;
+                }
+            },
+        );
+    }
+}
+
+/// Golden-ratio steps are even, yet in step with no period in the data.
+fn probes(count: usize) -> [usize; PROBES] {
+    std::array::from_fn(|i| ((0.5 + 0.618_034 * i as f64).fract() * count as f64) as usize)
+}
+
+fn factor(samples: &Samples) -> f64 {
+    let widest = samples.ranges().fold(0.0, |widest: f64, (min, max)| widest.max(max - min));
+    if widest > 0.0 { widest.recip().min(f64::MAX) } else { samples.scale() }
+}

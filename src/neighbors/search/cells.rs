@@ -1,0 +1,175 @@
+//! The approximate search, which compares only likely neighbours.
+//!
+//! k-means cuts the samples into cells, and each sample meets the members of the cells whose
+//! centres are nearest to it, or farthest. For the farthest, it is usually enough that each sample
+//! meets the outermost ones.
+
+use super::order::outermost_first;
+use super::sweep::Sweep;
+use crate::linalg::simd::{add_scaled, scale};
+use crate::neighbors::{Codes, LANES, Shortlists, Side};
+use crate::run::{Result, Run, memory};
+
+/// Samples in a cell, on average, until there are so many that √n cells cost less.
+const CELL: usize = 384;
+const CELLS_PER_ROOT: usize = 3;
+/// k-means cannot part near-copies. A cell this many times the average is split, to bound the work.
+const MAX_CROWDING: usize = 6;
+/// Cells that each sample visits, its own included.
+const VISITS: usize = 24;
+/// The centres are fitted to this many samples each, in this many rounds.
+const TRAINING: usize = 32;
+const ROUNDS: usize = 4;
+/// The outermost samples that every sample meets.
+const OUTERMOST: usize = 2048;
+/// They are enough if they hold all the farthest of this many of so many random samples.
+const MIN_SERVED: usize = 120;
+const WITNESSES: usize = 128;
+/// Doubtful candidates that each sample keeps. A mass of near-copies must not fill the memory.
+pub(super) const SPARE_ROOM: usize = 10;
+/// Samples that one task finds the cells of.
+const TASK: usize = 32 * LANES;
+const BATCH: usize = 64 * TASK;
+
+/// Whether this search would compare fewer pairs than the exact one.
+pub(super) fn saves_work(count: usize, wanted: usize) -> bool {
+    cell_count(count, wanted) > 2 * VISITS
+}
+
+fn cell_count(count: usize, wanted: usize) -> usize {
+    (count / CELL.max(4 * wanted)).min(CELLS_PER_ROOT * count.isqrt())
+}
+
+/// Fills the lists of the samples in `order`, which must be shuffled.
+pub(super) fn search(codes: &Codes, sides: &[Shortlists], order: &[u32], run: &Run) -> Result<()> {
+    let wanted = sides.iter().fold(0, |most, lists| lists.wanted.max(most));
+    let mut fitted = None;
+    for lists in sides {
+        let sweep = Sweep::new(codes, std::slice::from_ref(lists));
+        // Meeting a few samples leaves no list short, however sparse its cells are.
+        if lists.side == Side::Nearest {
+            sweep.within(order, (2 * wanted).max(LANES), run)?;
+        } else if meet_outermost(sweep, order, OUTERMOST.max(2 * wanted), run)? {
+            continue;
+        }
+        let centers = match &fitted {
+            Some(centers) => centers,
+            None => fitted.insert(centers(codes, order, cell_count(order.len(), wanted), run)?),
+        };
+        meet_cells(sweep, order, centers, run)?;
+    }
+    Ok(())
+}
+
+/// Returns whether that was enough. It is not where all samples lie equally far out.
+fn meet_outermost(sweep: Sweep, order: &[u32], count: usize, run: &Run) -> Result<bool> {
+    let (witnesses, others) = order.split_at(WITNESSES);
+    let mut others = others.to_vec();
+    outermost_first(sweep.codes, &mut others, count, run)?;
+    // The witnesses meet every sample too, so their lists are exact.
+    sweep.within(&[witnesses, &others].concat(), WITNESSES + count, run)?;
+    let is_served = |&&witness: &&u32| {
+        let list = sweep.sides[0].of(witness);
+        list[..sweep.sides[0].wanted].iter().all(|entry| others[..count].contains(&entry.1))
+    };
+    Ok(witnesses.iter().filter(is_served).count() >= MIN_SERVED)
+}
+
+#[derive(Clone, Default)]
+struct Cell {
+    members: Vec<u32>,
+    visitors: Vec<u32>,
+}
+
+impl Cell {
+    /// Deals a cell of more than `most` members, and its visitors, into parts.
+    fn split(self, most: usize) -> Vec<Self> {
+        let parts = self.members.len().div_ceil(most);
+        let deal = |all: &[u32], part| all.iter().copied().skip(part).step_by(parts).collect();
+        let part =
+            |at| Self { members: deal(&self.members, at), visitors: deal(&self.visitors, at) };
+        (0..parts).map(part).collect()
+    }
+}
+
+fn meet_cells(sweep: Sweep, order: &[u32], centers: &Codes, run: &Run) -> Result<()> {
+    memory::ensure::<u32>(&[order.len(), 2 * VISITS], "the search for neighbours")?;
+    let (codes, side) = (sweep.codes, sweep.sides[0].side);
+    let mut cells = vec![Cell::default(); centers.count()];
+    for (step, batch) in order.chunks(BATCH).enumerate() {
+        run.progress("cells", (step * BATCH) as f64 / order.len() as f64)?;
+        let visits = best_centers(codes, batch, centers, side, VISITS, run)?;
+        let homes = match side {
+            Side::Nearest => visits.iter().copied().step_by(VISITS).collect(),
+            Side::Farthest => best_centers(codes, batch, centers, Side::Nearest, 1, run)?,
+        };
+        for ((&sample, home), visits) in batch.iter().zip(homes).zip(visits.chunks(VISITS)) {
+            cells[home as usize].members.push(sample);
+            for &cell in visits.iter().filter(|&&cell| cell != home) {
+                cells[cell as usize].visitors.push(sample);
+            }
+        }
+    }
+    let most = MAX_CROWDING * order.len() / cells.len();
+    let cells: Vec<Cell> = cells.into_iter().flat_map(|cell| cell.split(most)).collect();
+    if side == Side::Nearest {
+        // This comes first, to set the limits for the visits.
+        run.for_each(&cells, |cell| sweep.within(&cell.members, cell.members.len(), run))?;
+    }
+    run.for_each(cells.iter().enumerate(), |(at, cell)| {
+        run.progress("graphs", at as f64 / cells.len() as f64)?;
+        sweep.between(&cell.members, &cell.visitors, run)
+    })
+}
+
+/// Lloyd's rounds on the first samples of `order`.
+fn centers(codes: &Codes, order: &[u32], count: usize, run: &Run) -> Result<Codes> {
+    let (dim, training) = (codes.dim(), &order[..count * TRAINING]);
+    let mut centers = codes.subset(&order[..count])?;
+    let mut point = vec![0.0; dim];
+    for _ in 0..ROUNDS {
+        let mut sums = memory::filled(0.0, count * dim, "the search for neighbours")?;
+        let mut sizes = vec![0u32; count];
+        let homes = best_centers(codes, training, &centers, Side::Nearest, 1, run)?;
+        for (&sample, cell) in training.iter().zip(homes) {
+            codes.decode(sample, &mut point);
+            add_scaled(&mut sums[cell as usize * dim..][..dim], 1.0, &point);
+            sizes[cell as usize] += 1;
+        }
+        for (cell, (sum, size)) in sums.chunks_mut(dim).zip(sizes).enumerate() {
+            match size {
+                0 => centers.decode(cell as u32, sum),
+                _ => scale(sum, 1.0 / size as f32),
+            }
+        }
+        centers = Codes::of_points(sums.chunks(dim), dim)?;
+    }
+    Ok(centers)
+}
+
+/// The `wanted` nearest or farthest centres of each of `samples`, best first.
+fn best_centers(
+    codes: &Codes,
+    samples: &[u32],
+    centers: &Codes,
+    side: Side,
+    wanted: usize,
+    run: &Run,
+) -> Result<Vec<u32>> {
+    let all: Vec<u32> = (0..centers.count() as u32).collect();
+    let tolerance = centers.tolerance();
+    let parts = run.map(samples.chunks(TASK), |samples| {
+        let (mut best, mut space) = (Vec::new(), Vec::new());
+        for samples in samples.chunks(LANES) {
+            run.check()?;
+            let owners = codes.subset(samples)?;
+            let lists = Shortlists::new(&owners, side, wanted, tolerance)?;
+            lists.fill(centers, &all, &mut space);
+            for owner in 0..samples.len() as u32 {
+                best.extend(lists.of(owner)[..wanted].iter().map(|entry| entry.1));
+            }
+        }
+        Ok(best)
+    })?;
+    Ok(parts.concat())
+}

@@ -1,0 +1,132 @@
+//! Passes over pairs of samples that feed everything that needs their distances.
+
+use std::ops::Range;
+
+use crate::neighbors::{
+    Bracket, Codes, LANES, Panel, Shortlists, Sketch, TILE_ROWS, Tile, TileSpace,
+};
+use crate::run::{Result, Run, blocks};
+
+/// Fewer multiply-adds than this are not worth a thread.
+const MIN_SHARED_WORK: usize = 1 << 24;
+/// Screening a pair costs about as much as this many more features.
+const SCREEN_COST: usize = 64;
+/// Codes beyond this many do not stay in cache, so each tile's rows serve several panels.
+const CACHED_CODES: usize = 1 << 21;
+const PANELS: usize = 4;
+/// Rows that a sketch lets through wait until there are this many.
+const BATCH: usize = 64;
+
+#[derive(Clone, Copy)]
+pub(super) struct Sweep<'a> {
+    pub codes: &'a Codes,
+    pub sides: &'a [Shortlists<'a>],
+    /// It needs every pair, so it cannot go with a sketch.
+    pub bracket: Option<&'a Bracket<'a>>,
+    pub sketch: Option<&'a Sketch>,
+    /// Whether it is the whole search, and so can say how far that has got.
+    pub reports: bool,
+}
+
+impl<'a> Sweep<'a> {
+    pub(super) fn new(codes: &'a Codes, sides: &'a [Shortlists<'a>]) -> Self {
+        Self { codes, sides, bracket: None, sketch: None, reports: false }
+    }
+
+    /// Compares each sample in `order` with those before it, as far as the first `partners`.
+    pub(super) fn within(&self, order: &[u32], partners: usize, run: &Run) -> Result<()> {
+        let (count, dim) = (order.len(), self.codes.dim());
+        let size = if count * dim > CACHED_CODES { PANELS * LANES } else { LANES };
+        let task = |space: &mut TileSpace, places: Range<usize>| {
+            if self.reports {
+                run.progress("graphs", (places.start as f64 / count as f64).powi(2))?;
+            }
+            let (before, own) = (&order[..places.start.min(partners)], &order[places.clone()]);
+            let panels = Panel::each_of(self.codes, own);
+            // The first samples give the limits for the farthest and, where a sketch has brought
+            // similar samples together, the last give those for the nearest.
+            let (first, rest) = before.split_at(before.len().min(TILE_ROWS));
+            let last = if self.sketch.is_some() { TILE_ROWS } else { 0 };
+            let (rest, last) = rest.split_at(rest.len().saturating_sub(last));
+            for (at, panel) in panels.iter().enumerate() {
+                self.feed(&panel.tile(self.codes, last, space), true);
+                self.feed(&panel.tile(self.codes, first, space), true);
+                if places.start < partners {
+                    self.feed(&panel.tile(self.codes, &own[..at * LANES], space), first.is_empty());
+                    self.feed(&panel.own_tile(self.codes, space), first.is_empty());
+                }
+            }
+            match self.sketch {
+                Some(sketch) => self.compare_survivors(sketch, own, &panels, rest, space, run),
+                None => self.compare(&panels, rest, space, run),
+            }
+        };
+        if (count * count / 2).saturating_mul(dim + SCREEN_COST) < MIN_SHARED_WORK {
+            let mut space = Vec::new();
+            return blocks(count, size).try_for_each(|places| task(&mut space, places));
+        }
+        run.for_each_with(blocks(count, size), Vec::new, task)
+    }
+
+    /// Compares each of `members` with each of `others`, on this thread. None may be in both.
+    pub(super) fn between(&self, members: &[u32], others: &[u32], run: &Run) -> Result<()> {
+        let mut space = Vec::new();
+        members.chunks(4 * PANELS * LANES).try_for_each(|members| {
+            self.compare(&Panel::each_of(self.codes, members), others, &mut space, run)
+        })
+    }
+
+    fn compare(
+        &self,
+        panels: &[Panel],
+        rows: &[u32],
+        space: &mut TileSpace,
+        run: &Run,
+    ) -> Result<()> {
+        for rows in rows.chunks(TILE_ROWS) {
+            run.check()?;
+            panels.iter().for_each(|panel| self.feed(&panel.tile(self.codes, rows, space), false));
+        }
+        Ok(())
+    }
+
+    fn compare_survivors(
+        &self,
+        sketch: &Sketch,
+        members: &[u32],
+        panels: &[Panel],
+        rows: &[u32],
+        space: &mut TileSpace,
+        run: &Run,
+    ) -> Result<()> {
+        let outlines = Panel::each_of(&sketch.codes, members);
+        let mut waiting = vec![Vec::new(); panels.len()];
+        let mut parts = rows.rchunks(TILE_ROWS).peekable();
+        while let Some(rows) = parts.next() {
+            run.check()?;
+            for ((outline, panel), survivors) in outlines.iter().zip(panels).zip(&mut waiting) {
+                sketch.filter(&outline.tile(&sketch.codes, rows, space), self.sides, survivors);
+                if survivors.len() >= BATCH || parts.peek().is_none() {
+                    self.feed(&panel.tile(self.codes, survivors, space), false);
+                    survivors.clear();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn feed(&self, tile: &Tile, tighten: bool) {
+        if tile.rows.is_empty() {
+            return;
+        }
+        for lists in self.sides {
+            if tighten {
+                lists.tighten(tile);
+            }
+            lists.screen(tile, true);
+        }
+        if let Some(bracket) = self.bracket {
+            bracket.visit(tile);
+        }
+    }
+}

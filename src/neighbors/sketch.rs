@@ -1,0 +1,150 @@
+//! The samples' coordinates on a few principal axes, which rule out most pairs at a small cost.
+//!
+//! Split a sample into p, on the axes, and r, off them. Then ‖x − y‖² lies within 2‖rₓ‖‖rᵧ‖ of
+//! ‖x‖² + ‖y‖² − 2⟨pₓ, pᵧ⟩. That holds for any orthonormal axes; good ones make it tight.
+
+use faer::{Accum, Mat, MatMut, MatRef};
+
+use super::products::{Line, line_by_line};
+use super::tiles::lanes_where;
+use super::{Codes, LANES, Shortlists, Tile};
+use crate::linalg;
+use crate::linalg::simd::{add_scaled, dot, scale, vectorized};
+use crate::run::{Result, Run, blocks};
+
+/// Each axis stands for this many features, within these limits.
+const FEATURES_PER_AXIS: usize = 8;
+const MIN_AXES: usize = 32;
+const MAX_AXES: usize = 64;
+/// With fewer features than this, a sketch saves too little.
+const MIN_FEATURES: usize = 4 * MIN_AXES;
+/// Axes that hold less than this share of the squared norms rule out too few pairs.
+const MIN_SHARE: f64 = 0.6;
+/// The axes come from this many samples and power steps.
+const PROBES: usize = 512;
+const STEPS: usize = 3;
+/// Samples that one task projects.
+const TASK: usize = 128;
+
+pub(crate) struct Sketch {
+    /// The coordinates, but with the squared norms of the whole samples.
+    pub(crate) codes: Codes,
+    /// The product of two samples' slacks bounds the error of their estimate.
+    slacks: Vec<f32>,
+}
+
+impl Sketch {
+    /// `None` if a sketch would not pay. `members` are the samples that matter.
+    pub(crate) fn new(full: &Codes, members: &[u32], run: &Run) -> Result<Option<Self>> {
+        if full.dim() < MIN_FEATURES {
+            return Ok(None);
+        }
+        let Some(axes) = principal_axes(full, members, run)? else { return Ok(None) };
+        let rank = axes.ncols();
+        let mut points = linalg::zeros::<f32>(rank, full.count(), "the search for neighbours")?;
+        let (mut rest, mut tasks) = (points.as_mut(), Vec::new());
+        for samples in blocks(full.count(), TASK) {
+            let part;
+            (part, rest) = rest.split_at_col_mut(samples.len());
+            tasks.push((samples, part));
+        }
+        let block = || Mat::zeros(full.dim(), TASK);
+        run.for_each_with(tasks, block, |block, (samples, part): (_, MatMut<f32>)| {
+            let mut block = block.subcols_mut(0, samples.len());
+            for (sample, column) in samples.zip(block.as_mut().col_iter_mut()) {
+                full.decode(sample as u32, linalg::slice_mut(column));
+            }
+            linalg::multiply_tile(part, Accum::Replace, axes.transpose(), block.as_ref(), 1.0);
+            Ok(())
+        })?;
+
+        let mut codes = Codes::of_points(points.col_iter().map(linalg::slice), rank)?;
+        // Projecting and rounding move p by this share of the norm. It enters ⟨pₓ, pᵧ⟩ twice and
+        // ‖r‖² twice.
+        let projection = (rank as f32).sqrt() * (full.dim() + 4) as f32 * f32::EPSILON / 2.0;
+        let margin = 4.5 * (projection + codes.tolerance().share);
+        let slacks = codes.headers.iter_mut().zip(&full.headers).map(|(header, whole)| {
+            let off_axes = (whole.squared_norm - header.squared_norm).max(0.0);
+            header.squared_norm = whole.squared_norm;
+            (2.0 * (off_axes + margin * whole.squared_norm)).sqrt()
+        });
+        let slacks = slacks.collect();
+        Ok(Some(Self { codes, slacks }))
+    }
+
+    /// Adds to `survivors` the rows of a tile of the sketch that some list might take a pair of.
+    pub(crate) fn filter(&self, tile: &Tile, sides: &[Shortlists], survivors: &mut Vec<u32>) {
+        // A lone side simply stands in for both.
+        let sides = [&sides[0], &sides[sides.len() - 1]];
+        let mut slacks = [0.0; LANES];
+        slacks
+            .iter_mut()
+            .zip(tile.lanes)
+            .for_each(|(slack, &at)| *slack = self.slacks[at as usize]);
+        vectorized(
+            #[inline(always)]
+            || {
+                let limits = [sides[0].limits(tile.lanes), sides[1].limits(tile.lanes)];
+                let signs = [sides[0].side.sign(), sides[1].side.sign()];
+                let mut end = survivors.len();
+                survivors.resize(end + tile.rows.len(), 0);
+                for (Line(line), &row) in tile.lines.iter().zip(tile.rows) {
+                    line_by_line();
+                    let row_slack = self.slacks[row as usize];
+                    let row_limits = [sides[0].limit(row), sides[1].limit(row)];
+                    let mut excess = [0.0; LANES];
+                    for lane in 0..LANES {
+                        let [a, b] = [0, 1].map(|side| {
+                            let (own, other) = (limits[side][lane], row_limits[side]);
+                            signs[side] * line[lane] - if own > other { own } else { other }
+                        });
+                        excess[lane] = if a < b { a } else { b };
+                    }
+                    survivors[end] = row;
+                    end += usize::from(
+                        lanes_where(|lane| excess[lane] <= slacks[lane] * row_slack).size() > 0,
+                    );
+                }
+                survivors.truncate(end);
+            },
+        );
+    }
+}
+
+/// Orthonormal columns, by subspace iteration; `None` if they hold too little of the data.
+fn principal_axes(codes: &Codes, members: &[u32], run: &Run) -> Result<Option<Mat<f32>>> {
+    let mut probes = linalg::zeros::<f32>(codes.dim(), PROBES, "the search for neighbours")?;
+    for (at, column) in probes.col_iter_mut().enumerate() {
+        let column = linalg::slice_mut(column);
+        codes.decode(members[at * members.len() / PROBES], column);
+        // At unit length, no wild sample takes an axis for itself.
+        scale(column, dot(column, column).sqrt().max(f32::MIN_POSITIVE).recip());
+    }
+    let rank = (codes.dim() / FEATURES_PER_AXIS).clamp(MIN_AXES, MAX_AXES);
+    let mut rng = fastrand::Rng::with_seed(0);
+    let mut places = Mat::from_fn(PROBES, rank, |_, _| rng.f32() - 0.5);
+    let mut axes = Mat::new();
+    for _ in 0..STEPS {
+        axes = orthonormal(linalg::product(probes.as_ref(), places.as_ref(), run)?.as_ref());
+        places = linalg::product(probes.transpose(), axes.as_ref(), run)?;
+    }
+    let held: f32 = places.col_iter().map(linalg::slice).map(|place| dot(place, place)).sum();
+    Ok((f64::from(held) >= MIN_SHARE * PROBES as f64).then_some(axes))
+}
+
+/// Gram-Schmidt, twice over. A column that depends on the earlier ones becomes zero.
+fn orthonormal(columns: MatRef<f32>) -> Mat<f32> {
+    let mut axes: Vec<Vec<f64>> = Vec::new();
+    for column in columns.col_iter() {
+        let mut axis: Vec<f64> = column.iter().map(|&value| value.into()).collect();
+        let before = dot(&axis, &axis);
+        for earlier in axes.iter().chain(&axes) {
+            let overlap = dot(&axis, earlier);
+            add_scaled(&mut axis, -overlap, earlier);
+        }
+        let after = dot(&axis, &axis);
+        scale(&mut axis, if after > 1e-16 * before { after.sqrt().recip() } else { 0.0 });
+        axes.push(axis);
+    }
+    Mat::from_fn(columns.nrows(), axes.len(), |row, col| axes[col][row] as f32)
+}

@@ -1,0 +1,232 @@
+//! Checked samples, shifted and scaled as they are read, so large input is never copied whole.
+
+use std::ops::Range;
+
+use faer::{Mat, MatMut};
+
+use crate::data::{Matrix, STRIP, rows_a_task, why_unusable};
+use crate::linalg::simd::{add_scaled, vectorized};
+use crate::linalg::{Real, slice, slice_mut};
+use crate::run::{Error, Result, Run, blocks, memory};
+
+const MAX_TASKS: usize = 256;
+/// 64 MB of f64.
+const MAX_COPIED_ENTRIES: usize = 8_000_000;
+/// Squares and sums of squares of larger values would overflow in the results.
+const MAX_MAGNITUDE: f64 = 1e100;
+/// No scale that f64 holds brings smaller values up to 1.
+const MIN_EXTENT: f64 = 1e-300;
+
+/// A non-empty matrix of finite values, read as (x − shift) · scale.
+///
+/// The scale is a power of two that brings every entry within ±1, so it rounds nothing, and
+/// arithmetic in f32 neither overflows nor underflows whatever the data's unit.
+#[derive(Clone, Debug)]
+pub struct Samples<'a> {
+    matrix: Matrix<'a>,
+    features: Vec<Summary>,
+    shift: Vec<f64>,
+    scale: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Summary {
+    mean: f64,
+    min: f64,
+    max: f64,
+}
+
+impl<'a> Samples<'a> {
+    /// Checks the matrix in one pass. Errors call it `name`. Samples are read with no shift.
+    pub fn new(matrix: Matrix<'a>, name: &str, run: &Run) -> Result<Self> {
+        matrix.require_entries(name)?;
+        let (count, dim) = (matrix.rows(), matrix.cols());
+        let task_rows = rows_a_task(dim).max(count.div_ceil(MAX_TASKS));
+        memory::ensure::<f64>(&[dim, 4 * count.div_ceil(task_rows) + 2 * count.min(STRIP)], name)?;
+        // Every verb keeps a few lists of the samples.
+        memory::ensure::<[usize; 6]>(&[count], name)?;
+        let parts = run.map(blocks(count, task_rows), |rows| summarize(matrix, rows, name, run))?;
+        let features = (0..dim).map(|feature| {
+            let column = || parts.iter().map(|part| part.each_ref().map(|stat| stat[feature]));
+            let min = column().fold(f64::INFINITY, |min, [_, low, _]| min.min(low));
+            let max = column().fold(f64::NEG_INFINITY, |max, [_, _, high]| max.max(high));
+            // The clamp makes a constant feature centre to exactly zero.
+            let mean = (column().map(|[sum, ..]| sum).sum::<f64>() / count as f64).clamp(min, max);
+            Summary { mean, min, max }
+        });
+        let samples = Self { matrix, features: features.collect(), shift: Vec::new(), scale: 1.0 };
+        Ok(samples.shifted(vec![0.0; dim]))
+    }
+
+    /// Fails if the values, or their differences, are all too close to 0 to be scaled, yet not 0.
+    pub fn require_scalable(&self, name: &str) -> Result<()> {
+        let size = self.ranges().map(|(min, max)| max.max(-min)).fold(0.0, f64::max);
+        let spread = self.ranges().map(|(min, max)| max - min).fold(0.0, f64::max);
+        if [size, spread].iter().any(|&extent| extent > 0.0 && extent < MIN_EXTENT) {
+            let text =
+                format!("the values of {name} differ by less than {MIN_EXTENT:e}; rescale them");
+            return Err(Error::input(text));
+        }
+        Ok(())
+    }
+
+    /// The same samples less their mean, which also keeps distances accurate far from the origin.
+    pub fn centered(&self) -> Self {
+        self.clone().shifted(self.means().collect())
+    }
+
+    /// The same samples less their mean under these weights, whose sum must be above zero.
+    pub fn centered_by(&self, weights: &[f64], run: &Run) -> Result<Self> {
+        let centered = self.centered();
+        let factor = 1.0 / (weights.iter().sum::<f64>() * centered.scale);
+        let mut mean = vec![0.0; self.dim()];
+        for rows in blocks(self.count(), STRIP) {
+            run.check()?;
+            let strip = centered.gather::<f64>(rows.clone());
+            for (sample, weight) in strip.col_iter().zip(&weights[rows]) {
+                add_scaled(&mut mean, weight * factor, slice(sample));
+            }
+        }
+        add_scaled(&mut mean, 1.0, &centered.shift);
+        Ok(centered.shifted(mean))
+    }
+
+    /// Some of the features, with the same shift and scale.
+    pub fn with_features(&self, range: Range<usize>) -> Self {
+        Self {
+            matrix: self.matrix.with_cols(range.clone()),
+            features: self.features[range.clone()].to_vec(),
+            shift: self.shift[range].to_vec(),
+            scale: self.scale,
+        }
+    }
+
+    fn shifted(self, shift: Vec<f64>) -> Self {
+        let extent = (self.features.iter().zip(&shift))
+            .map(|(feature, shift)| (feature.max - shift).max(shift - feature.min))
+            .fold(0.0, f64::max);
+        let scale = if extent > 0.0 { (-extent.log2().ceil()).min(1000.0).exp2() } else { 1.0 };
+        Self { shift, scale, ..self }
+    }
+
+    /// The same samples, for reading one at a time. In column-major input each value would cost a
+    /// cache miss, so a small matrix is copied into `storage`.
+    pub fn by_rows<'b>(&'b self, storage: &'b mut Vec<f64>, run: &Run) -> Result<Samples<'b>> {
+        let (count, dim) = (self.count(), self.dim());
+        if !self.matrix.is_column_major() || count * dim > MAX_COPIED_ENTRIES {
+            return Ok(self.clone());
+        }
+        *storage = memory::filled(0.0, count * dim, "a copy of the samples")?;
+        let size = rows_a_task(dim);
+        run.for_each(blocks(count, size).zip(storage.chunks_mut(size * dim)), |(rows, out)| {
+            for (strip, out) in Vec::from_iter(rows).chunks(STRIP).zip(out.chunks_mut(STRIP * dim))
+            {
+                self.matrix.read_rows(strip, out);
+            }
+            Ok(())
+        })?;
+        Ok(Samples { matrix: Matrix::from_rows(&storage[..], count, dim)?, ..self.clone() })
+    }
+
+    /// The caller's own values.
+    pub fn matrix(&self) -> Matrix<'a> {
+        self.matrix
+    }
+
+    /// The number of samples.
+    pub fn count(&self) -> usize {
+        self.matrix.rows()
+    }
+
+    /// The number of features.
+    pub fn dim(&self) -> usize {
+        self.matrix.cols()
+    }
+
+    /// What one of the caller's units of length measures here.
+    pub fn scale(&self) -> f64 {
+        self.scale
+    }
+
+    /// The mean of each feature, in the caller's units.
+    pub fn means(&self) -> impl Iterator<Item = f64> {
+        self.features.iter().map(|feature| feature.mean)
+    }
+
+    /// The least and greatest value of each feature, in the caller's units.
+    pub fn ranges(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.features.iter().map(|feature| (feature.min, feature.max))
+    }
+
+    /// Writes the given samples into the columns of `out`, which must be contiguous columns.
+    pub fn load<T: Real>(&self, indices: impl IntoIterator<Item = usize>, mut out: MatMut<'_, T>) {
+        let (indices, scale) = (Vec::from_iter(indices), self.scale);
+        self.matrix.for_each_row(&indices, |at, values| {
+            let entries =
+                slice_mut(out.as_mut().col_mut(at)).iter_mut().zip(values).zip(&self.shift);
+            vectorized(
+                #[inline(always)]
+                || {
+                    entries
+                        .for_each(|((out, value), shift)| *out = T::narrow((value - shift) * scale))
+                },
+            );
+        });
+    }
+
+    /// The given samples as the columns of a new matrix.
+    pub fn gather<T: Real>(&self, indices: impl ExactSizeIterator<Item = usize>) -> Mat<T> {
+        let mut out = Mat::zeros(self.dim(), indices.len());
+        self.load(indices, out.as_mut());
+        out
+    }
+}
+
+/// The sum, least and greatest value of each feature over some rows.
+fn summarize(matrix: Matrix, rows: Range<usize>, name: &str, run: &Run) -> Result<[Vec<f64>; 3]> {
+    let dim = matrix.cols();
+    let mut stats = [0.0, f64::INFINITY, f64::NEG_INFINITY].map(|start| vec![start; dim]);
+    let [sum, min, max] = stats.each_mut().map(|stat| &mut stat[..dim]);
+    for part in Vec::from_iter(rows).chunks(rows_a_task(dim)) {
+        run.check()?;
+        vectorized(
+            #[inline(always)]
+            || {
+                matrix.for_each_row(
+                    part,
+                    #[inline(always)]
+                    |_, row| include(row, sum, min, max),
+                )
+            },
+        );
+        // NaN shows in a sum, and any other bad value in an end of its range.
+        if !(0..dim).all(|j| !sum[j].is_nan() && is_usable(min[j]) && is_usable(max[j])) {
+            require_usable(matrix, part, name)?;
+        }
+    }
+    Ok(stats)
+}
+
+#[inline(always)]
+fn include(row: &[f64], sum: &mut [f64], min: &mut [f64], max: &mut [f64]) {
+    for (((&value, sum), min), max) in row.iter().zip(sum).zip(min).zip(max) {
+        *sum += value;
+        *min = if value < *min { value } else { *min };
+        *max = if value > *max { value } else { *max };
+    }
+}
+
+fn require_usable(matrix: Matrix, rows: &[usize], name: &str) -> Result<()> {
+    let mut places = rows.iter().flat_map(|&row| (0..matrix.cols()).map(move |col| [row, col]));
+    places.try_for_each(|[row, col]| match matrix.get(row, col) {
+        value if is_usable(value) => Ok(()),
+        value => {
+            let cause = why_unusable(value, MAX_MAGNITUDE);
+            Err(Error::input(format!("{name} has {cause} at row #, column #")).at(&[row, col]))
+        }
+    })
+}
+
+fn is_usable(value: f64) -> bool {
+    value.abs() <= MAX_MAGNITUDE
+}
