@@ -66,6 +66,14 @@ typedef enum repsel_element {
     REPSEL_F32 = 1,
     // `uint8_t`
     REPSEL_U8 = 2,
+    // IEEE 754 half precision, in 16 bits
+    REPSEL_F16 = 3,
+    // `int8_t`
+    REPSEL_I8 = 4,
+    // `int16_t`
+    REPSEL_I16 = 5,
+    // `uint16_t`
+    REPSEL_U16 = 6,
 } repsel_element;
 
 // What a frame's values mean. Alpha is ignored.
