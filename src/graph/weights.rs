@@ -49,7 +49,8 @@ pub fn weight_graphs(samples: &Samples, options: &GraphOptions, run: &Run) -> Re
         method: options.neighbors,
     };
     let found = search(samples, &request, run)?;
-    let [near, far] = [found.choices[0].mutual_pairs(run)?, found.choices[1].mutual_pairs(run)?];
+    let [near, far] =
+        [found.neighbors[0].mutual_pairs(run)?, found.neighbors[1].mutual_pairs(run)?];
     let graph = |pairs: &[[u32; 2]], distances: Vec<f64>, weight: &dyn Fn(f64) -> f64| {
         let edges = pairs.iter().zip(distances);
         Graph::new(samples.count(), edges.map(|(&[i, j], d)| (i as usize, j as usize, weight(d))))

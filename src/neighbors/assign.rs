@@ -1,9 +1,9 @@
 //! The nearest pick of every sample.
 
-use super::products::{Line, line_by_line};
+use super::products::{Lanes, line_by_line};
 use super::tiles::lanes_where;
 use super::tolerance::Tolerance;
-use super::{Codes, Copies, Frame, LANES, Panel, Ranking, Side, TILE_ROWS, TileSpace};
+use super::{Copies, LANES, Panel, Quantized, Quantizer, Side, TILE_ROWS, TileSpace, TopK};
 use super::{fingerprint, measure};
 use crate::data::Matrix;
 use crate::linalg::simd::vectorized;
@@ -22,43 +22,40 @@ pub fn assign(samples: &Samples, picks: &[usize], run: &Run) -> Result<(Vec<usiz
     let (matrix, count, dim) = (samples.matrix(), samples.count(), samples.dim());
     let mut values = memory::filled(0.0, picks.len() * dim, "the picks")?;
     matrix.read_rows(picks, &mut values);
-    let frame = Frame::new(samples)?;
-    let targets = Targets::new(&frame, &values, run)?;
+    let quantizer = Quantizer::new(samples)?;
+    let targets = Targets::new(&quantizer, &values, run)?;
 
     let (mut positions, mut distances) = (vec![0; count], vec![0.0; count]);
     let work = (dim + 16) * (targets.distinct.len() + OVERHEAD_PICKS);
     let size = (TASK_WORK / work + 1).next_multiple_of(LANES);
     let tasks = blocks(count, size).zip(positions.chunks_mut(size).zip(distances.chunks_mut(size)));
-    let scratch = || (Vec::new(), Vec::new(), Ranking::new(Side::Nearest, 1));
-    run.for_each_with(
-        tasks,
-        scratch,
-        |(buffer, space, ranking), (task, (positions, distances))| {
-            let mut results = positions.iter_mut().zip(distances);
-            for strip in Vec::from_iter(task).chunks(LANES) {
-                let rows = matrix.lend_rows(strip, buffer);
-                let candidates = targets.candidates(&Codes::of_rows(&frame, rows.clone())?, space);
-                let lists = candidates.chunk_by(|a, b| a.lane == b.lane);
-                for ((row, list), (position, distance)) in rows.zip(lists).zip(&mut results) {
-                    for &Candidate { pick, .. } in list {
-                        let target = &values[pick as usize * dim..][..dim];
-                        ranking.offer(pick, measure(row, target, samples.scale()));
-                    }
-                    for (pick, least) in ranking.finish() {
-                        (*position, *distance) = (pick as usize, least);
-                    }
+    let scratch = || (Vec::new(), Vec::new(), TopK::new(Side::Nearest, 1));
+    run.for_each_with(tasks, scratch, |(buffer, space, top_k), (task, (positions, distances))| {
+        let mut results = positions.iter_mut().zip(distances);
+        for strip in Vec::from_iter(task).chunks(LANES) {
+            let rows = matrix.lend_rows(strip, buffer);
+            let candidates =
+                targets.candidates(&Quantized::of_rows(&quantizer, rows.clone())?, space);
+            let lists = candidates.chunk_by(|a, b| a.lane == b.lane);
+            for ((row, list), (position, distance)) in rows.zip(lists).zip(&mut results) {
+                for &Candidate { pick, .. } in list {
+                    let target = &values[pick as usize * dim..][..dim];
+                    top_k.offer(pick, measure(row, target, samples.scale()));
+                }
+                for (pick, least) in top_k.finish() {
+                    (*position, *distance) = (pick as usize, least);
                 }
             }
-            Ok(())
-        },
-    )?;
+        }
+        Ok(())
+    })?;
     picks.iter().enumerate().rev().for_each(|(position, &pick)| positions[pick] = position);
     Ok((positions, distances))
 }
 
 /// The picks, rounded.
 struct Targets {
-    codes: Codes,
+    codes: Quantized,
     tolerance: Tolerance,
     /// Those that are no copy of an earlier one.
     distinct: Vec<u32>,
@@ -72,16 +69,21 @@ struct Candidate {
 }
 
 impl Targets {
-    fn new(frame: &Frame, values: &[f64], run: &Run) -> Result<Self> {
-        let dim = frame.matrix.cols();
-        let prints: Vec<u64> = values.chunks(dim).map(fingerprint).collect();
-        let copies = Copies::find(Matrix::from_rows(values, prints.len(), dim)?, &prints, 1, run)?;
-        let codes = Codes::of_rows(frame, values.chunks(dim))?;
+    fn new(quantizer: &Quantizer, values: &[f64], run: &Run) -> Result<Self> {
+        let dim = quantizer.matrix.cols();
+        let fingerprints: Vec<u64> = values.chunks(dim).map(fingerprint).collect();
+        let copies = Copies::find(
+            Matrix::from_rows(values, fingerprints.len(), dim)?,
+            &fingerprints,
+            1,
+            run,
+        )?;
+        let codes = Quantized::of_rows(quantizer, values.chunks(dim))?;
         Ok(Self { tolerance: codes.tolerance(), codes, distinct: copies.kept })
     }
 
     /// What the estimates cannot rule out, lane by lane. Each of `samples` has at least one.
-    fn candidates(&self, samples: &Codes, space: &mut TileSpace) -> Vec<Candidate> {
+    fn candidates(&self, samples: &Quantized, space: &mut TileSpace) -> Vec<Candidate> {
         let lanes: [u32; LANES] = std::array::from_fn(|lane| lane as u32);
         let panel = Panel::new(samples, &lanes[..samples.count()]);
         let tolerance = self.tolerance.or(samples.tolerance());
@@ -92,7 +94,7 @@ impl Targets {
             vectorized(
                 #[inline(always)]
                 || {
-                    for Line(line) in tile.lines.iter() {
+                    for Lanes(line) in tile.lines.iter() {
                         line_by_line();
                         let held = least;
                         for lane in 0..LANES {
@@ -104,7 +106,7 @@ impl Targets {
                         let norm = panel.squared_norms.0[lane];
                         limits[lane] = tolerance.limit(Side::Nearest, least[lane], norm);
                     }
-                    for (Line(line), &pick) in tile.lines.iter().zip(picks) {
+                    for (Lanes(line), &pick) in tile.lines.iter().zip(picks) {
                         for lane in lanes_where(|lane| line[lane] <= limits[lane]) {
                             found.push(Candidate { lane, pick, estimate: line[lane] });
                         }

@@ -32,10 +32,10 @@ pub(crate) struct Copies {
 
 impl Copies {
     /// Keeps the first `most` copies of each row, given each row's [`fingerprint`].
-    pub(crate) fn find(rows: Matrix, prints: &[u64], most: usize, run: &Run) -> Result<Self> {
-        let mut sorted: Vec<(u64, u32)> = prints.iter().copied().zip(0..).collect();
+    pub(crate) fn find(rows: Matrix, fingerprints: &[u64], most: usize, run: &Run) -> Result<Self> {
+        let mut sorted: Vec<(u64, u32)> = fingerprints.iter().copied().zip(0..).collect();
         sorted.sort_unstable();
-        let (mut surplus, mut is_kept) = (Vec::new(), vec![true; prints.len()]);
+        let (mut surplus, mut is_kept) = (Vec::new(), vec![true; fingerprints.len()]);
         let (mut first, mut other) = (vec![0.0; rows.cols()], vec![0.0; rows.cols()]);
         for group in sorted.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > most) {
             rows.read_rows(&[group[0].1 as usize], &mut first);
@@ -53,7 +53,8 @@ impl Copies {
                 }
             }
         }
-        let kept = (0..prints.len() as u32).filter(|&sample| is_kept[sample as usize]).collect();
+        let kept =
+            (0..fingerprints.len() as u32).filter(|&sample| is_kept[sample as usize]).collect();
         Ok(Self { kept, surplus })
     }
 }

@@ -6,10 +6,10 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::products::Line;
-use super::ranking::TIE;
+use super::products::Lanes;
 use super::tiles::lanes_where;
-use super::{Codes, LANES, Panel, Side, TILE_ROWS, Tile, measure_pairs};
+use super::top_k::TIE;
+use super::{LANES, Panel, Quantized, Side, TILE_ROWS, Tile, measure_pairs};
 use crate::linalg::simd::vectorized;
 use crate::run::{Result, Run, blocks};
 use crate::space::Samples;
@@ -33,15 +33,15 @@ pub fn median_squared_distance(samples: &Samples, run: &Run) -> Result<f64> {
         let mut distances = measure_pairs(samples, &pairs, run)?;
         return Ok(*distances.select_nth_unstable_by(SAMPLED_PAIRS / 2, f64::total_cmp).1);
     }
-    let (codes, _) = Codes::new(samples, run)?;
-    let bracket = Bracket::new(&codes);
+    let (codes, _) = Quantized::new(samples, run)?;
+    let bracket = MedianBracket::new(&codes);
     bracket.visit_all(run)?;
     bracket.median(samples, run)
 }
 
 /// The estimates near the median. It must visit every pair once.
-pub(crate) struct Bracket<'a> {
-    codes: &'a Codes,
+pub(crate) struct MedianBracket<'a> {
+    codes: &'a Quantized,
     bounds: [f32; 2],
     tally: Mutex<Tally>,
 }
@@ -53,30 +53,30 @@ struct Tally {
     inside: Vec<u64>,
 }
 
-impl<'a> Bracket<'a> {
+impl<'a> MedianBracket<'a> {
     /// For at most [`MAX_EXACT_MEDIAN`] samples.
-    pub(crate) fn new(codes: &'a Codes) -> Self {
+    pub(crate) fn new(codes: &'a Quantized) -> Self {
         let count = codes.count();
         let pairs = pair_count(count) as f64;
         // This many balances the pilot's cost against that of the estimates that it lets in.
         let pilots = (128.0 * pairs / (80 + codes.dim()) as f64).powf(2.0 / 3.0).ceil();
-        let reach =
-            (0.5 * REACH * pilots.sqrt() + pilots * first_doubt(count) as f64 / pairs) as usize;
+        let margin = (0.5 * REACH * pilots.sqrt() + pilots * first_half_width(count) as f64 / pairs)
+            as usize;
         let middle = pilots as usize / 2;
-        if reach >= middle.saturating_sub(1) {
+        if margin >= middle.saturating_sub(1) {
             return Self::unbounded(codes);
         }
         let mut rng = fastrand::Rng::with_seed(0);
         let mut sample = || rng.u32(..count as u32);
         let mut pilot: Vec<u32> =
             (0..2 * middle).map(|_| order_bits(codes.estimate(sample(), sample()))).collect();
-        let [low, high] = [middle - reach - 1, middle + reach + 1]
+        let [low, high] = [middle - margin - 1, middle + margin + 1]
             .map(|rank| f32::from_bits(*pilot.select_nth_unstable(rank).1));
         let bounds = [if low > 0.0 { low } else { f32::NEG_INFINITY }, high];
         Self { codes, bounds, tally: Mutex::default() }
     }
 
-    fn unbounded(codes: &'a Codes) -> Self {
+    fn unbounded(codes: &'a Quantized) -> Self {
         Self { codes, bounds: [f32::NEG_INFINITY, f32::INFINITY], tally: Mutex::default() }
     }
 
@@ -86,7 +86,7 @@ impl<'a> Bracket<'a> {
         vectorized(
             #[inline(always)]
             || {
-                for (Line(line), &row) in tile.lines.iter().zip(tile.rows) {
+                for (Lanes(line), &row) in tile.lines.iter().zip(tile.rows) {
                     below += lanes_where(|lane| line[lane] < low).size();
                     for lane in lanes_where(|lane| (line[lane] >= low) & (line[lane] <= high)) {
                         let pair = row << 16 | tile.lanes[lane];
@@ -125,9 +125,10 @@ impl<'a> Bracket<'a> {
         let [lower, upper] = middles.map(|place| place.checked_sub(count).map(|place| place / 2));
         let Some(upper) = upper else { return Ok(0.0) };
         let ranks = [lower.unwrap_or(upper), upper];
-        let (mut tally, mut doubt) = (self.into_tally(), first_doubt(count));
+        let (mut tally, mut half_width) = (self.into_tally(), first_half_width(count));
         loop {
-            let window = ranks[0].saturating_sub(doubt)..(upper + doubt + 1).min(pair_count(count));
+            let window = ranks[0].saturating_sub(half_width)
+                ..(upper + half_width + 1).min(pair_count(count));
             if window.start < tally.below || window.end > tally.below + tally.inside.len() {
                 let everything = Self::unbounded(codes);
                 everything.visit_all(run)?;
@@ -136,7 +137,7 @@ impl<'a> Bracket<'a> {
             if let Some([a, b]) = tally.settle(ranks, window, codes, samples, run)? {
                 return Ok((lower.map_or(0.0, |_| a) + b) / 2.0);
             }
-            doubt *= 4;
+            half_width *= 4;
         }
     }
 
@@ -151,7 +152,7 @@ impl Tally {
         &mut self,
         ranks: [usize; 2],
         window: Range<usize>,
-        codes: &Codes,
+        codes: &Quantized,
         samples: &Samples,
         run: &Run,
     ) -> Result<Option<[f64; 2]>> {
@@ -162,7 +163,8 @@ impl Tally {
         entries.sort_unstable();
 
         let estimate = |entry: &u64| f32::from_bits((entry >> 32) as u32);
-        let greatest = codes.headers.iter().fold(0.0, |most, header| header.squared_norm.max(most));
+        let greatest =
+            codes.scales.iter().fold(0.0, |most, row_scale| row_scale.squared_norm.max(most));
         let limit = |side: Side, rank: usize| {
             let key = side.sign() * estimate(&entries[rank - window.start]);
             side.sign() * codes.tolerance().limit(side, key, greatest)
@@ -195,7 +197,7 @@ fn pair_count(samples: usize) -> usize {
 }
 
 /// How many places to either side of the middle are measured at first.
-fn first_doubt(samples: usize) -> usize {
+fn first_half_width(samples: usize) -> usize {
     48 + samples / 16
 }
 

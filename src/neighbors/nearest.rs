@@ -36,7 +36,7 @@ pub fn nearest(samples: &Samples, k: usize, method: Search, run: &Run) -> Result
     let samples = &samples.by_rows(&mut storage, run)?;
     let request = Request { counts: [k, 0], mutual_only: false, median: false, method };
     let found = search(samples, &request, run)?;
-    let [nearest, _] = &found.choices;
+    let [nearest, _] = &found.neighbors;
     let pairs = nearest.pairs(run)?;
     let mut entries: Vec<Neighbor> = (pairs.iter().zip(measure_pairs(samples, &pairs, run)?))
         .map(|(pair, squared_distance)| Neighbor { index: pair[1] as usize, squared_distance })

@@ -1,27 +1,27 @@
 //! A copy of some samples, ready to be a side of a [`Table`](super::Table).
 
-use super::{Codes, Frame};
+use super::{Quantized, Quantizer};
 use crate::data::rows_a_task;
 use crate::linalg::simd::add_scaled;
 use crate::run::{Result, Run, memory};
 
-/// Samples in one [`Frame`], both in f32 and rounded.
+/// Samples in one [`Quantizer`], both in f32 and rounded.
 pub(crate) struct Points {
     dim: usize,
     values: Vec<f32>,
-    pub(super) codes: Codes,
+    pub(super) codes: Quantized,
 }
 
 impl Points {
-    pub(crate) fn new(frame: &Frame, members: &[usize], run: &Run) -> Result<Self> {
-        let dim = frame.matrix.cols();
+    pub(crate) fn new(quantizer: &Quantizer, members: &[usize], run: &Run) -> Result<Self> {
+        let dim = quantizer.matrix.cols();
         let mut values = memory::filled(0.0, members.len() * dim, "a block of samples")?;
-        let (mut codes, size) = (Codes::zeros(members.len(), dim)?, rows_a_task(dim));
+        let (mut codes, size) = (Quantized::zeros(members.len(), dim)?, rows_a_task(dim));
         let tasks = members.chunks(size).zip(values.chunks_mut(size * dim)).zip(codes.parts(size));
         run.for_each(tasks, |((members, values), mut slots)| {
-            frame.matrix.for_each_row(members, |at, row| {
+            quantizer.matrix.for_each_row(members, |at, row| {
                 let point = &mut values[at * dim..][..dim];
-                frame.place(row, point);
+                quantizer.place(row, point);
                 slots.set(at, point);
             });
             Ok(())
@@ -52,6 +52,6 @@ impl Points {
             }
             Ok(())
         })?;
-        Ok(Self { codes: Codes::of_points(self.values.chunks(self.dim), self.dim)?, ..self })
+        Ok(Self { codes: Quantized::of_points(self.values.chunks(self.dim), self.dim)?, ..self })
     }
 }

@@ -17,7 +17,7 @@ pub(super) type Pair = [i16; 2];
 /// One value for each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(64))]
-pub(crate) struct Line<T>(pub(crate) [T; LANES]);
+pub(crate) struct Lanes<T>(pub(crate) [T; LANES]);
 
 /// Call this in a loop over lines. Otherwise the compiler may vectorise across the lines, with
 /// slow gathers, instead of along each.
@@ -30,7 +30,7 @@ pub(super) fn line_by_line() {
 #[derive(Clone, Copy)]
 pub(super) struct Products<'a> {
     /// A line for each pair of features.
-    pub(super) panel: &'a [Line<Pair>],
+    pub(super) panel: &'a [Lanes<Pair>],
     /// The codes of every sample, one after another.
     pub(super) codes: &'a [Pair],
     pub(super) rows: &'a [u32],
@@ -38,7 +38,7 @@ pub(super) struct Products<'a> {
 
 impl Products<'_> {
     /// Writes a line for each row.
-    pub(super) fn compute(self, out: &mut [Line<f32>]) {
+    pub(super) fn compute(self, out: &mut [Lanes<f32>]) {
         #[cfg(target_arch = "x86_64")]
         if let Some(kernel) = x86::kernels().next() {
             // SAFETY: `kernels` yields only those whose instructions this processor has.
@@ -47,7 +47,7 @@ impl Products<'_> {
         self.portable(out);
     }
 
-    fn portable(self, out: &mut [Line<f32>]) {
+    fn portable(self, out: &mut [Lanes<f32>]) {
         self.accumulate::<[i32; 8], 4, 2>(out, |sums, lanes, [a, b]| {
             let lanes: [Pair; 8] = cast(lanes);
             let product = |x: i16, y: i16| i32::from(x) * i32::from(y);
@@ -59,7 +59,7 @@ impl Products<'_> {
     #[inline(always)]
     fn accumulate<V: Pod, const PARTS: usize, const ROWS: usize>(
         self,
-        out: &mut [Line<f32>],
+        out: &mut [Lanes<f32>],
         multiply_add: impl Fn(V, V, Pair) -> V,
     ) where
         [V; PARTS]: Pod,
@@ -119,9 +119,9 @@ fn prefetch(_address: *const Pair) {
 mod x86 {
     use std::arch::x86_64::*;
 
-    use super::{Line, Products, cast};
+    use super::{Lanes, Products, cast};
 
-    type Kernel = unsafe fn(Products, &mut [Line<f32>]);
+    type Kernel = unsafe fn(Products, &mut [Lanes<f32>]);
 
     /// The kernels that this processor can run, fastest first.
     pub(super) fn kernels() -> impl Iterator<Item = Kernel> {
@@ -134,21 +134,21 @@ mod x86 {
     }
 
     #[target_feature(enable = "avx512vnni")]
-    fn vnni(products: Products, out: &mut [Line<f32>]) {
+    fn vnni(products: Products, out: &mut [Lanes<f32>]) {
         products.accumulate::<__m512i, 2, 8>(out, |sums, lanes, pair| {
             _mm512_dpwssd_epi32(sums, lanes, _mm512_set1_epi32(cast(pair)))
         });
     }
 
     #[target_feature(enable = "avx512bw")]
-    fn avx512(products: Products, out: &mut [Line<f32>]) {
+    fn avx512(products: Products, out: &mut [Lanes<f32>]) {
         products.accumulate::<__m512i, 2, 8>(out, |sums, lanes, pair| {
             _mm512_add_epi32(sums, _mm512_madd_epi16(lanes, _mm512_set1_epi32(cast(pair))))
         });
     }
 
     #[target_feature(enable = "avx2")]
-    fn avx2(products: Products, out: &mut [Line<f32>]) {
+    fn avx2(products: Products, out: &mut [Lanes<f32>]) {
         products.accumulate::<__m256i, 4, 2>(out, |sums, lanes, pair| {
             _mm256_add_epi32(sums, _mm256_madd_epi16(lanes, _mm256_set1_epi32(cast(pair))))
         });
@@ -164,22 +164,22 @@ mod tests {
         let (width, rows) = (SPAN + 3, [4, 0, 9, 9, 2, 7, 1, 3, 8, 5, 6]);
         let mut rng = fastrand::Rng::with_seed(0);
         let mut pair = || [rng.i16(-200..200), rng.i16(-200..200)];
-        let panel: Vec<_> = (0..width).map(|_| Line(std::array::from_fn(|_| pair()))).collect();
+        let panel: Vec<_> = (0..width).map(|_| Lanes(std::array::from_fn(|_| pair()))).collect();
         let codes: Vec<Pair> = (0..10 * width).map(|_| pair()).collect();
         let expected = rows.map(|row| {
-            Line(std::array::from_fn(|lane| {
+            Lanes(std::array::from_fn(|lane| {
                 let pairs = panel.iter().zip(&codes[row as usize * width..]);
                 let terms = pairs.flat_map(|(line, pair)| line.0[lane].into_iter().zip(*pair));
                 terms.map(|(a, b)| i32::from(a) * i32::from(b)).sum::<i32>() as f32
             }))
         });
         let products = Products { panel: &panel, codes: &codes, rows: &rows };
-        let mut out = rows.map(|_| Line([1.0; LANES]));
+        let mut out = rows.map(|_| Lanes([1.0; LANES]));
         products.portable(&mut out);
         assert_eq!(out, expected);
         #[cfg(target_arch = "x86_64")]
         for kernel in x86::kernels() {
-            out.fill(Line([1.0; LANES]));
+            out.fill(Lanes([1.0; LANES]));
             // SAFETY: `kernels` yields only those whose instructions this processor has.
             unsafe { kernel(products, &mut out) };
             assert_eq!(out, expected);

@@ -6,10 +6,10 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::products::{LANES, Line, line_by_line};
+use super::products::{LANES, Lanes, line_by_line};
 use super::tiles::lanes_where;
 use super::tolerance::Tolerance;
-use super::{Codes, Panel, Side, TILE_ROWS, Tile, TileSpace};
+use super::{Panel, Quantized, Side, TILE_ROWS, Tile, TileSpace};
 use crate::linalg::simd::vectorized;
 use crate::run::{Result, memory};
 
@@ -17,33 +17,33 @@ use crate::run::{Result, memory};
 const SPARE_ROOM: usize = 120;
 
 /// A key, and the sample that has it.
-type Entry = (f32, u32);
+type Candidate = (f32, u32);
 
 pub(crate) struct Shortlists<'a> {
     pub(crate) side: Side,
     pub(crate) wanted: usize,
     room: usize,
-    owners: &'a Codes,
+    queries: &'a Quantized,
     tolerance: Tolerance,
     /// The bits of the greatest key that each list still takes. A stale value is only too lenient.
     limits: Vec<AtomicU32>,
     /// Each in rising order.
-    lists: Vec<Mutex<Vec<Entry>>>,
+    lists: Vec<Mutex<Vec<Candidate>>>,
 }
 
 impl<'a> Shortlists<'a> {
-    /// An empty list for each of `owners`. `wanted` must be at least 1.
+    /// An empty list for each of `queries`. `wanted` must be at least 1.
     pub(crate) fn new(
-        owners: &'a Codes,
+        queries: &'a Quantized,
         side: Side,
         wanted: usize,
         tolerance: Tolerance,
     ) -> Result<Self> {
-        let count = owners.count();
-        memory::ensure::<Entry>(&[count, 2 * wanted + 8], "the search for neighbours")?;
+        let count = queries.count();
+        memory::ensure::<Candidate>(&[count, 2 * wanted + 8], "the search for neighbours")?;
         let limits = (0..count).map(|_| AtomicU32::new(f32::INFINITY.to_bits())).collect();
         let lists = (0..count).map(|_| Mutex::default()).collect();
-        Ok(Self { side, wanted, room: wanted + SPARE_ROOM, owners, tolerance, limits, lists })
+        Ok(Self { side, wanted, room: wanted + SPARE_ROOM, queries, tolerance, limits, lists })
     }
 
     /// Gives each list room for only this many doubtful candidates.
@@ -51,10 +51,10 @@ impl<'a> Shortlists<'a> {
         Self { room: self.wanted + spare, ..self }
     }
 
-    /// Offers the `rows` of other codes in the same frame to the owners, at most [`LANES`] of them.
-    pub(crate) fn fill(&self, targets: &Codes, rows: &[u32], space: &mut TileSpace) {
+    /// Offers the `rows` of other codes in the same quantizer to the owners, at most [`LANES`] of them.
+    pub(crate) fn fill(&self, targets: &Quantized, rows: &[u32], space: &mut TileSpace) {
         let lanes: [u32; LANES] = std::array::from_fn(|lane| lane as u32);
-        let panel = Panel::new(self.owners, &lanes[..self.owners.count()]);
+        let panel = Panel::new(self.queries, &lanes[..self.queries.count()]);
         for (step, rows) in rows.chunks(TILE_ROWS).enumerate() {
             let tile = panel.tile(targets, rows, space);
             if step == 0 {
@@ -66,31 +66,31 @@ impl<'a> Shortlists<'a> {
 
     /// The greatest key that a sample's list still takes.
     #[inline(always)]
-    pub(crate) fn limit(&self, owner: u32) -> f32 {
-        f32::from_bits(self.limits[owner as usize].load(Relaxed))
+    pub(crate) fn limit(&self, query: u32) -> f32 {
+        f32::from_bits(self.limits[query as usize].load(Relaxed))
     }
 
     /// The limit of each lane.
     #[inline(always)]
     pub(crate) fn limits(&self, lanes: &[u32]) -> [f32; LANES] {
         let mut limits = [f32::NEG_INFINITY; LANES];
-        limits.iter_mut().zip(lanes).for_each(|(limit, &owner)| *limit = self.limit(owner));
+        limits.iter_mut().zip(lanes).for_each(|(limit, &query)| *limit = self.limit(query));
         limits
     }
 
     /// A sample's candidates, best estimate first.
-    pub(crate) fn of(&self, owner: u32) -> MutexGuard<'_, Vec<Entry>> {
-        self.lists[owner as usize].lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn of(&self, query: u32) -> MutexGuard<'_, Vec<Candidate>> {
+        self.lists[query as usize].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The greatest key that a true neighbour can have. It exceeds the limit of a full list.
-    pub(crate) fn ceiling(&self, owner: u32) -> f32 {
-        let last = self.of(owner).get(self.wanted - 1).copied();
-        last.map_or(f32::INFINITY, |last| self.limit_behind(owner, last.0))
+    pub(crate) fn ceiling(&self, query: u32) -> f32 {
+        let last = self.of(query).get(self.wanted - 1).copied();
+        last.map_or(f32::INFINITY, |last| self.limit_behind(query, last.0))
     }
 
     /// Whether the list ran out of room, and so may lack a true neighbour.
-    pub(crate) fn overflowed(&self, list: &[Entry]) -> bool {
+    pub(crate) fn overflowed(&self, list: &[Candidate]) -> bool {
         list.len() == self.room
     }
 
@@ -101,7 +101,7 @@ impl<'a> Shortlists<'a> {
             return;
         }
         let sign = self.side.sign();
-        let mut best = vec![Line([f32::INFINITY; LANES]); self.wanted];
+        let mut best = vec![Lanes([f32::INFINITY; LANES]); self.wanted];
         vectorized(
             #[inline(always)]
             || {
@@ -123,9 +123,9 @@ impl<'a> Shortlists<'a> {
                 }
             },
         );
-        for (&owner, &key) in tile.lanes.iter().zip(&best[self.wanted - 1].0) {
+        for (&query, &key) in tile.lanes.iter().zip(&best[self.wanted - 1].0) {
             if key < f32::INFINITY {
-                self.lower(owner, self.limit_behind(owner, key));
+                self.lower(query, self.limit_behind(query, key));
             }
         }
     }
@@ -137,19 +137,19 @@ impl<'a> Shortlists<'a> {
             #[inline(always)]
             || {
                 let mut limits = self.limits(tile.lanes);
-                for (Line(line), &row) in tile.lines.iter().zip(tile.rows) {
+                for (Lanes(line), &row) in tile.lines.iter().zip(tile.rows) {
                     let row_limit = if both_ways { self.limit(row) } else { f32::NEG_INFINITY };
                     let passes = |lane: usize| {
                         let limit = if limits[lane] > row_limit { limits[lane] } else { row_limit };
                         sign * line[lane] <= limit
                     };
                     for lane in lanes_where(passes) {
-                        let (owner, key) = (tile.lanes[lane], sign * line[lane]);
+                        let (query, key) = (tile.lanes[lane], sign * line[lane]);
                         if key <= limits[lane] {
-                            limits[lane] = self.offer(owner, (key, row));
+                            limits[lane] = self.offer(query, (key, row));
                         }
                         if both_ways && key <= self.limit(row) {
-                            self.offer(row, (key, owner));
+                            self.offer(row, (key, query));
                         }
                     }
                 }
@@ -158,37 +158,37 @@ impl<'a> Shortlists<'a> {
     }
 
     /// Returns the new limit. A repeated offer changes nothing.
-    fn offer(&self, owner: u32, entry: Entry) -> f32 {
-        let mut list = self.of(owner);
+    fn offer(&self, query: u32, entry: Candidate) -> f32 {
+        let mut list = self.of(query);
         if list.capacity() == 0 {
             list.reserve_exact(self.wanted + 2);
         }
         let place = list.iter().rposition(|held| *held <= entry).map_or(0, |before| before + 1);
-        let mut limit = self.limit(owner);
+        let mut limit = self.limit(query);
         if place > 0 && list[place - 1] == entry {
             return limit;
         }
         list.insert(place, entry);
         list.truncate(self.room);
         if let Some(last) = list.get(self.wanted - 1).filter(|_| place < self.wanted) {
-            limit = limit.min(self.limit_behind(owner, last.0));
+            limit = limit.min(self.limit_behind(query, last.0));
         }
         while list.pop_if(|last| last.0 > limit).is_some() {}
         if self.overflowed(&list) {
             limit = list[list.len() - 1].0;
         }
-        self.lower(owner, limit);
+        self.lower(query, limit);
         limit
     }
 
-    fn limit_behind(&self, owner: u32, key: f32) -> f32 {
-        self.tolerance.limit(self.side, key, self.owners.headers[owner as usize].squared_norm)
+    fn limit_behind(&self, query: u32, key: f32) -> f32 {
+        self.tolerance.limit(self.side, key, self.queries.scales[query as usize].squared_norm)
     }
 
     /// A race can undo the lower of two limits. Either is sound, and the next offer mends it.
-    fn lower(&self, owner: u32, limit: f32) {
-        if limit < self.limit(owner) {
-            self.limits[owner as usize].store(limit.to_bits(), Relaxed);
+    fn lower(&self, query: u32, limit: f32) {
+        if limit < self.limit(query) {
+            self.limits[query as usize].store(limit.to_bits(), Relaxed);
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use faer::MatMut;
 
-use super::products::{Line, line_by_line};
+use super::products::{Lanes, line_by_line};
 use super::tiles::lanes_where;
 use super::{LANES, Panel, Points, TILE_ROWS, Tile};
 use crate::linalg::simd::{sum_pairs, vectorized};
@@ -27,7 +27,7 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    /// The distances between two sets in the same frame.
+    /// The distances between two sets in the same quantizer.
     pub(crate) fn new(candidates: &Points, targets: &Points, run: &Run) -> Result<Self> {
         let (height, width) = (candidates.count(), targets.count());
         let mut distances = memory::filled(0.0, height * width, "a table of distances")?;
@@ -97,13 +97,13 @@ fn write_roots(
         #[inline(always)]
         || {
             let floors = panel.squared_norms.0.map(|norm| CANCELLATION * norm + LEAST_SQUARE);
-            for (Line(line), &row) in tile.lines.iter().zip(tile.rows) {
+            for (Lanes(line), &row) in tile.lines.iter().zip(tile.rows) {
                 line_by_line();
                 let (row, mut roots) = (row as usize, [0.0; LANES]);
                 for lane in 0..LANES {
                     roots[lane] = line[lane].sqrt();
                 }
-                let floor = CANCELLATION * candidates.codes.headers[row].squared_norm;
+                let floor = CANCELLATION * candidates.codes.scales[row].squared_norm;
                 for lane in lanes_where(|lane| line[lane] < floors[lane] + floor) {
                     let target = targets.get(tile.lanes[lane] as usize);
                     let zoom = if floors[lane] + floor < 2.0 * LEAST_SQUARE { ZOOM } else { 1.0 };

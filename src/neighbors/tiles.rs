@@ -1,57 +1,57 @@
 //! Estimates of the squared distances from a panel of 32 samples to some others.
 
-use super::Codes;
-use super::products::{LANES, Line, Pair, Products, line_by_line};
+use super::Quantized;
+use super::products::{LANES, Lanes, Pair, Products, line_by_line};
 use crate::linalg::simd::vectorized;
 
 /// The most rows that a tile should have: it then stays in cache while it is screened.
 pub(crate) const TILE_ROWS: usize = 256;
 
 /// Memory that one tile after another can use.
-pub(crate) type TileSpace = Vec<Line<f32>>;
+pub(crate) type TileSpace = Vec<Lanes<f32>>;
 
 /// Up to [`LANES`] samples, interleaved so that one instruction reaches many.
 pub(crate) struct Panel<'a> {
     members: &'a [u32],
-    lines: Vec<Line<Pair>>,
-    double_steps: Line<f32>,
+    lines: Vec<Lanes<Pair>>,
+    double_steps: Lanes<f32>,
     /// NaN in a lane with no sample, which makes its distances fail every comparison.
-    pub(super) squared_norms: Line<f32>,
+    pub(super) squared_norms: Lanes<f32>,
 }
 
 impl<'a> Panel<'a> {
-    pub(crate) fn new(codes: &Codes, members: &'a [u32]) -> Self {
+    pub(crate) fn new(codes: &Quantized, members: &'a [u32]) -> Self {
         const CACHED_LINES: usize = 64;
-        let mut lines = vec![Line::<Pair>::default(); codes.dim() / 2];
+        let mut lines = vec![Lanes::<Pair>::default(); codes.dim() / 2];
         for (part, lines) in lines.chunks_mut(CACHED_LINES).enumerate() {
             for (lane, &member) in (0..LANES).zip(members) {
                 let pairs = &codes.of(member)[part * CACHED_LINES..];
                 lines.iter_mut().zip(pairs).for_each(|(line, &pair)| line.0[lane] = pair);
             }
         }
-        let (mut double_steps, mut squared_norms) = (Line::default(), Line([f32::NAN; LANES]));
+        let (mut double_steps, mut squared_norms) = (Lanes::default(), Lanes([f32::NAN; LANES]));
         for (lane, &member) in members.iter().enumerate() {
-            let header = codes.headers[member as usize];
+            let row_scale = codes.scales[member as usize];
             (double_steps.0[lane], squared_norms.0[lane]) =
-                (2.0 * header.step, header.squared_norm);
+                (2.0 * row_scale.step, row_scale.squared_norm);
         }
         Self { members, lines, double_steps, squared_norms }
     }
 
     /// The panels that hold any number of samples.
-    pub(crate) fn each_of(codes: &Codes, members: &'a [u32]) -> Vec<Self> {
+    pub(crate) fn each_of(codes: &Quantized, members: &'a [u32]) -> Vec<Self> {
         members.chunks(LANES).map(|members| Self::new(codes, members)).collect()
     }
 
     /// Estimates the distances to these `rows` of `codes`. A pair gives the same bits either way.
     pub(crate) fn tile<'t>(
         &'t self,
-        codes: &Codes,
+        codes: &Quantized,
         rows: &'t [u32],
         space: &'t mut TileSpace,
     ) -> Tile<'t> {
         if space.len() < rows.len() {
-            space.resize(rows.len(), Line::default());
+            space.resize(rows.len(), Lanes::default());
         }
         let lines = &mut space[..rows.len()];
         Products { panel: &self.lines, codes: &codes.pairs, rows }.compute(lines);
@@ -61,10 +61,10 @@ impl<'a> Panel<'a> {
                 let (steps, norms) = (self.double_steps.0, self.squared_norms.0);
                 for (line, &row) in lines.iter_mut().zip(rows) {
                     line_by_line();
-                    let header = codes.headers[row as usize];
+                    let row_scale = codes.scales[row as usize];
                     for lane in 0..LANES {
-                        let product = steps[lane] * header.step * line.0[lane];
-                        line.0[lane] = (norms[lane] + header.squared_norm) - product;
+                        let product = steps[lane] * row_scale.step * line.0[lane];
+                        line.0[lane] = (norms[lane] + row_scale.squared_norm) - product;
                     }
                 }
             },
@@ -73,7 +73,7 @@ impl<'a> Panel<'a> {
     }
 
     /// The distances within the panel, each pair once.
-    pub(crate) fn own_tile<'t>(&'t self, codes: &Codes, space: &'t mut TileSpace) -> Tile<'t> {
+    pub(crate) fn own_tile<'t>(&'t self, codes: &Quantized, space: &'t mut TileSpace) -> Tile<'t> {
         let tile = self.tile(codes, self.members, space);
         for (row, line) in tile.lines.iter_mut().enumerate() {
             line.0[..=row].fill(f32::NAN);
@@ -86,7 +86,7 @@ impl<'a> Panel<'a> {
 pub(crate) struct Tile<'a> {
     pub(crate) lanes: &'a [u32],
     pub(crate) rows: &'a [u32],
-    pub(crate) lines: &'a mut [Line<f32>],
+    pub(crate) lines: &'a mut [Lanes<f32>],
 }
 
 /// The lanes where `test` holds.

@@ -1,8 +1,8 @@
-//! How far an estimate from [`Codes`] can be from the true distance.
+//! How far an estimate from [`Quantized`] can be from the true distance.
 
-use super::codes::NEGLIGIBLE;
 use super::products::SPAN;
-use super::{Codes, Side};
+use super::quantized::NEGLIGIBLE;
+use super::{Quantized, Side};
 
 /// The error of an estimate D of the squared distance d² between samples of norms a and b:
 ///
@@ -15,7 +15,7 @@ pub(crate) struct Tolerance {
 }
 
 impl Tolerance {
-    /// The tolerance between samples of two sets in one frame.
+    /// The tolerance between samples of two sets in one quantizer.
     pub(super) fn or(self, other: Self) -> Self {
         if self.share >= other.share { self } else { other }
     }
@@ -36,12 +36,12 @@ impl Tolerance {
     }
 }
 
-impl Codes {
+impl Quantized {
     /// How far estimates between these samples can be off.
     pub(crate) fn tolerance(&self) -> Tolerance {
         let spans = self.dim().div_ceil(2 * SPAN) as f32;
         let arithmetic = (spans + 8.0) * f32::EPSILON;
-        let rounding = self.headers.iter().fold(0.0, |worst, header| header.error.max(worst));
+        let rounding = self.scales.iter().fold(0.0, |worst, row_scale| row_scale.error.max(worst));
         let share = 1.01 * rounding + 2.0 * arithmetic + 2e-6;
         Tolerance { share, arithmetic, floor: 4.0 * NEGLIGIBLE * spans.sqrt() }
     }

@@ -2,8 +2,8 @@
 //!
 //! Copies here may differ by rounding. The neighbour search has a stricter kind, for its exact ties.
 
-use crate::neighbors::Ruler;
-use crate::neighbors::line::line_up;
+use crate::neighbors::ExactDistance;
+use crate::neighbors::projection::sort_along;
 use crate::run::{Result, Run};
 use crate::space::Samples;
 
@@ -16,12 +16,12 @@ pub(super) fn originals(samples: &Samples, run: &Run) -> Result<Vec<usize>> {
     let entry = |_| (0.5 + rng.f64()) * if rng.bool() { 1.0 } else { -1.0 };
     let direction: Vec<f64> = (0..samples.dim()).map(entry).collect();
     let mut originals: Vec<usize> = (0..count).collect();
-    let line = line_up(samples, &originals, &direction, run)?;
+    let line = sort_along(samples, &originals, &direction, run)?;
     let tolerance = TOLERANCE * (line[3 * count / 4].0 - line[count / 4].0);
-    let mut ruler = Ruler::new(samples);
+    let mut exact = ExactDistance::new(samples);
     let (mut place, mut original) = line[0];
     for (step, &(next_place, next)) in line.iter().enumerate().skip(1) {
-        if next_place - place <= tolerance && ruler.measure(original, next).sqrt() <= tolerance {
+        if next_place - place <= tolerance && exact.measure(original, next).sqrt() <= tolerance {
             originals[next] = original;
         } else {
             (place, original) = (next_place, next);

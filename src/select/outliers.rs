@@ -9,7 +9,7 @@
 //! threshold, where `select` would find them first. All scores are then stretched to expose those.
 
 use super::copies::originals;
-use crate::neighbors::{Frame, Points, Table};
+use crate::neighbors::{Points, Quantizer, Table};
 use crate::run::{Result, Run, memory};
 use crate::space::Samples;
 
@@ -90,13 +90,13 @@ fn radii(samples: &Samples, members: &[usize], run: &Run) -> Result<Vec<Radii>> 
     let mut references =
         fastrand::Rng::with_seed(0).choose_multiple(members.iter().copied(), MAX_REFERENCES);
     references.sort_unstable();
-    let frame = Frame::around(samples, &references)?;
-    let targets = Points::new(&frame, &references, run)?;
+    let quantizer = Quantizer::around(samples, &references)?;
+    let targets = Points::new(&quantizer, &references, run)?;
     let rank = |share: f64| (NEIGHBOR - 1).max((share * references.len() as f64) as usize);
     let ranks = [rank(BULK_SHARE), rank(BULK_SHARE / 2.0), NEIGHBOR - 1];
     let parts = run.map(members.chunks(BLOCK).enumerate(), |(task, block)| {
         run.progress("outliers", (task * BLOCK) as f64 / members.len() as f64)?;
-        let table = Table::new(&Points::new(&frame, block, run)?, &targets, run)?;
+        let table = Table::new(&Points::new(&quantizer, block, run)?, &targets, run)?;
         let radii = block.iter().enumerate().map(|(at, member)| {
             // Distances order as their bits do, and integers are quicker to select among.
             let mut row: Vec<u32> = table.row(at).iter().map(|d| d.to_bits()).collect();

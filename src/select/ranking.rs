@@ -2,7 +2,7 @@
 
 use super::solver::{Problem, Solution};
 use super::{Ranking, SelectOptions, residual};
-use crate::neighbors::{Ruler, keep_least, median_squared_distance};
+use crate::neighbors::{ExactDistance, keep_least, median_squared_distance};
 use crate::run::{Result, Run};
 use crate::space::Samples;
 
@@ -27,9 +27,9 @@ pub(super) fn rank(
     order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
     // Ties change places, but the scores stay in falling order.
     let mut sorted: Vec<f64> = order.iter().map(|&row| scores[row]).collect();
-    let mut ruler = Ruler::new(members);
+    let mut exact = ExactDistance::new(members);
     for tie in order.chunk_by_mut(|&a, &b| scores[a] - scores[b] <= TIE * scores[a]) {
-        spread(tie, &solution.support, &mut ruler, run)?;
+        spread(tie, &solution.support, &mut exact, run)?;
     }
     solution.reorder(&order);
     if ranking == Ranking::Residual {
@@ -53,13 +53,18 @@ fn ratio_scores(solution: &Solution, problem: &Problem, run: &Run) -> Result<Vec
 }
 
 /// Orders tied rows so that each is as far as it can be from those before it.
-fn spread(tie: &mut [usize], support: &[usize], ruler: &mut Ruler, run: &Run) -> Result<()> {
+fn spread(
+    tie: &mut [usize],
+    support: &[usize],
+    exact: &mut ExactDistance,
+    run: &Run,
+) -> Result<()> {
     tie.sort_unstable_by_key(|&row| support[row]);
     let mut gaps = vec![f64::INFINITY; tie.len()];
     for placed in 1..tie.len().saturating_sub(1) {
         run.check()?;
         for at in placed..tie.len() {
-            gaps[at] = gaps[at].min(ruler.measure(support[tie[placed - 1]], support[tie[at]]));
+            gaps[at] = gaps[at].min(exact.measure(support[tie[placed - 1]], support[tie[at]]));
         }
         let mut farthest: Vec<(f64, u32)> =
             (placed..tie.len()).map(|at| (-gaps[at], at as u32)).collect();
@@ -88,13 +93,14 @@ pub(super) fn thin(
     };
     let mut taken = vec![false; originals.len()];
     included.iter().for_each(|&sample| taken[originals[sample]] = true);
-    let (mut ruler, mut kept, mut positions) = (Ruler::new(members), included.to_vec(), Vec::new());
+    let (mut exact, mut kept, mut positions) =
+        (ExactDistance::new(members), included.to_vec(), Vec::new());
     for (position, &sample) in ranked.iter().enumerate() {
         if positions.len() == most {
             break;
         }
         run.check()?;
-        let is_close = |radius| kept.iter().any(|&other| ruler.measure(sample, other) <= radius);
+        let is_close = |radius| kept.iter().any(|&other| exact.measure(sample, other) <= radius);
         if !taken[originals[sample]] && !radius.is_some_and(is_close) {
             taken[originals[sample]] = true;
             kept.push(sample);

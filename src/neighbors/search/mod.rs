@@ -1,22 +1,22 @@
 //! The search for nearest and farthest neighbours.
 //!
 //! With few features a `tree` finds them. Otherwise a `sweep` screens every pair or, in the
-//! approximate search, those that `cells` picks. Then `confirm` settles what is left in doubt.
+//! approximate search, those that `cells` picks. Then `rerank` settles what is left in doubt.
 
-mod cells;
-mod choices;
-mod confirm;
+mod brute_force;
+mod ivf;
+mod kd_tree;
+mod lists;
 mod order;
-mod sweep;
-mod tree;
+mod rerank;
 
-use choices::Choices;
-use confirm::Confirm;
-use sweep::Sweep;
-use tree::Tree;
+use brute_force::BruteForce;
+use kd_tree::KdTree;
+use lists::NeighborLists;
+use rerank::Rerank;
 
 use crate::neighbors::{
-    Bracket, Codes, Copies, MAX_EXACT_MEDIAN, Shortlists, Side, Sketch, TILE_ROWS,
+    Copies, MAX_EXACT_MEDIAN, MedianBracket, PcaBound, Quantized, Shortlists, Side, TILE_ROWS,
     median_squared_distance,
 };
 use crate::run::{Error, ErrorKind, Result, Run, choice};
@@ -49,32 +49,34 @@ pub(crate) struct Request {
     pub method: Search,
 }
 
-pub(crate) struct Found {
+pub(crate) struct SearchResult {
     /// The nearest and the farthest.
-    pub choices: [Choices; 2],
+    pub neighbors: [NeighborLists; 2],
     pub median: f64,
     pub approximate: bool,
 }
 
-pub(crate) fn search(samples: &Samples, request: &Request, run: &Run) -> Result<Found> {
+pub(crate) fn search(samples: &Samples, request: &Request, run: &Run) -> Result<SearchResult> {
     let count = samples.count();
     if count >= u32::MAX as usize {
         let text = format!("there are {count} samples; the limit is {}", u32::MAX - 1);
         return Err(Error::new(ErrorKind::TooLarge, text));
     }
     let [near, far] = request.counts.map(|wanted| wanted.min(count - 1));
-    let choices =
-        [Choices::new(count, Side::Nearest, near)?, Choices::new(count, Side::Farthest, far)?];
-    let mut found = Found { choices, median: 0.0, approximate: false };
+    let neighbors = [
+        NeighborLists::new(count, Side::Nearest, near)?,
+        NeighborLists::new(count, Side::Farthest, far)?,
+    ];
+    let mut found = SearchResult { neighbors, median: 0.0, approximate: false };
     if near.max(far) == 0 {
         return Ok(found);
     }
     let (copies, median) = match samples.dim() <= MAX_TREE_FEATURES && count > MAX_EXACT_MEDIAN {
         true => (search_tree(samples, &mut found, run)?, None),
-        false => search_codes(samples, request, &mut found, run)?,
+        false => search_quantized(samples, request, &mut found, run)?,
     };
     if !request.mutual_only {
-        found.choices.iter_mut().for_each(|choices| choices.extend_to(&copies.surplus));
+        found.neighbors.iter_mut().for_each(|neighbors| neighbors.extend_to(&copies.surplus));
     }
     if request.median {
         found.median = median.map_or_else(|| median_squared_distance(samples, run), Ok)?;
@@ -82,80 +84,80 @@ pub(crate) fn search(samples: &Samples, request: &Request, run: &Run) -> Result<
     Ok(found)
 }
 
-impl Found {
-    fn wanted(&mut self) -> impl Iterator<Item = &mut Choices> {
-        self.choices.iter_mut().filter(|choices| choices.each > 0)
+impl SearchResult {
+    fn wanted(&mut self) -> impl Iterator<Item = &mut NeighborLists> {
+        self.neighbors.iter_mut().filter(|neighbors| neighbors.each > 0)
     }
 
     /// No list can hold a later copy of a sample than these.
     fn useful_copies(&self) -> usize {
-        1 + self.choices[0].each.max(self.choices[1].each)
+        1 + self.neighbors[0].each.max(self.neighbors[1].each)
     }
 }
 
-fn search_tree(samples: &Samples, found: &mut Found, run: &Run) -> Result<Copies> {
-    let (tree, copies) = Tree::new(samples, found.useful_copies(), run)?;
-    found.wanted().try_for_each(|choices| tree.choose(choices, run))?;
+fn search_tree(samples: &Samples, found: &mut SearchResult, run: &Run) -> Result<Copies> {
+    let (tree, copies) = KdTree::new(samples, found.useful_copies(), run)?;
+    found.wanted().try_for_each(|neighbors| tree.choose(neighbors, run))?;
     Ok(copies)
 }
 
 /// Also returns the median, if it came from the same pass.
-fn search_codes(
+fn search_quantized(
     samples: &Samples,
     request: &Request,
-    found: &mut Found,
+    found: &mut SearchResult,
     run: &Run,
 ) -> Result<(Copies, Option<f64>)> {
-    let (codes, prints) = Codes::new(samples, run)?;
+    let (codes, fingerprints) = Quantized::new(samples, run)?;
     let most = found.useful_copies();
-    let copies = Copies::find(samples.matrix(), &prints, most, run)?;
+    let copies = Copies::find(samples.matrix(), &fingerprints, most, run)?;
     let count = copies.kept.len();
     found.approximate = match request.method {
-        Search::Auto => count > MAX_EXACT && cells::saves_work(count, most),
+        Search::Auto => count > MAX_EXACT && ivf::saves_work(count, most),
         Search::Exact => false,
-        Search::Approximate => cells::saves_work(count, most),
+        Search::Approximate => ivf::saves_work(count, most),
     };
     let tolerance = codes.tolerance();
     let sides = found.wanted().map(|side| Shortlists::new(&codes, side.side, side.each, tolerance));
     let mut sides = sides.collect::<Result<Vec<_>>>()?;
     if found.approximate {
-        sides = sides.into_iter().map(|lists| lists.with_spare_room(cells::SPARE_ROOM)).collect();
+        sides = sides.into_iter().map(|lists| lists.with_spare_room(ivf::SPARE_ROOM)).collect();
     }
     let sees_every_pair = copies.surplus.is_empty() && count <= MAX_EXACT_MEDIAN;
-    let bracket = (request.median && sees_every_pair).then(|| Bracket::new(&codes));
+    let bracket = (request.median && sees_every_pair).then(|| MedianBracket::new(&codes));
 
     let mut order = copies.kept.clone();
     order::shuffle(&mut order);
     if found.approximate {
-        cells::search(&codes, &sides, &order, run)?;
+        ivf::search(&codes, &sides, &order, run)?;
     } else {
-        sweep_all(&codes, &sides, bracket.as_ref(), &mut order, run)?;
+        compare_all(&codes, &sides, bracket.as_ref(), &mut order, run)?;
     }
 
-    let confirm = Confirm { samples, mutual_only: request.mutual_only, exact: !found.approximate };
-    for (lists, choices) in sides.iter().zip(found.wanted()) {
-        let crowded = confirm.shortlisted(lists, choices, run)?;
-        confirm.crowded(&codes, lists, &crowded, &copies.kept, choices, run)?;
+    let rerank = Rerank { samples, mutual_only: request.mutual_only, exact: !found.approximate };
+    for (lists, neighbors) in sides.iter().zip(found.wanted()) {
+        let overflowing = rerank.shortlisted(lists, neighbors, run)?;
+        rerank.overflowing(&codes, lists, &overflowing, &copies.kept, neighbors, run)?;
     }
     let median = bracket.map(|bracket| bracket.median(samples, run)).transpose()?;
     Ok((copies, median))
 }
 
 /// Screens every pair of the samples in `order`, which must be shuffled.
-fn sweep_all(
-    codes: &Codes,
+fn compare_all(
+    codes: &Quantized,
     sides: &[Shortlists],
-    bracket: Option<&Bracket>,
+    bracket: Option<&MedianBracket>,
     order: &mut [u32],
     run: &Run,
 ) -> Result<()> {
     // Up to this size the median needs every pair, and a sketch would barely repay its making.
     let is_large = order.len() > MAX_EXACT_MEDIAN;
-    let sketch = if is_large { Sketch::new(codes, order, run)? } else { None };
-    if let Some(sketch) = &sketch {
-        order::outermost_first(&sketch.codes, order, TILE_ROWS, run)?;
-        order::gather(&sketch.codes, &mut order[TILE_ROWS..], run)?;
+    let bound = if is_large { PcaBound::new(codes, order, run)? } else { None };
+    if let Some(bound) = &bound {
+        order::outermost_first(&bound.codes, order, TILE_ROWS, run)?;
+        order::gather(&bound.codes, &mut order[TILE_ROWS..], run)?;
     }
-    let sweep = Sweep { codes, sides, bracket, sketch: sketch.as_ref(), reports: true };
-    sweep.within(order, order.len(), run)
+    let pairs = BruteForce { codes, sides, bracket, bound: bound.as_ref(), reports: true };
+    pairs.within(order, order.len(), run)
 }

@@ -1,8 +1,8 @@
 //! The order in which a sweep meets the samples. It changes the time, never the result.
 
 use crate::linalg::simd::dot;
-use crate::neighbors::line::{mean, widest_direction};
-use crate::neighbors::{Codes, LANES};
+use crate::neighbors::projection::{mean, widest_direction};
+use crate::neighbors::{LANES, Quantized};
 use crate::run::{Result, Run};
 
 /// A mean, or the direction of a cut, is estimated from this many samples.
@@ -16,7 +16,7 @@ pub(super) fn shuffle(order: &mut [u32]) {
 /// Moves to the front the `count` samples that lie farthest from the mean: most samples' farthest
 /// neighbours are among them.
 pub(super) fn outermost_first(
-    codes: &Codes,
+    codes: &Quantized,
     order: &mut [u32],
     count: usize,
     run: &Run,
@@ -24,14 +24,14 @@ pub(super) fn outermost_first(
     let mean = mean(&probes(codes, order, 16 * PROBES));
     let mut line = project(codes, order, &mean, run)?;
     for (place, sample) in &mut line {
-        *place = 2.0 * *place - codes.headers[*sample as usize].squared_norm;
+        *place = 2.0 * *place - codes.scales[*sample as usize].squared_norm;
     }
     cut(&mut line, count.min(order.len() - 1), order);
     Ok(())
 }
 
 /// Brings similar samples together, by halving along the widest direction until a panel is left.
-pub(super) fn gather(codes: &Codes, order: &mut [u32], run: &Run) -> Result<()> {
+pub(super) fn gather(codes: &Quantized, order: &mut [u32], run: &Run) -> Result<()> {
     let mut parts = vec![order];
     while !parts.is_empty() {
         let halves = run.map(parts, |part| {
@@ -53,7 +53,7 @@ fn cut(line: &mut [(f32, u32)], count: usize, order: &mut [u32]) {
 }
 
 fn project(
-    codes: &Codes,
+    codes: &Quantized,
     members: &[u32],
     direction: &[f32],
     run: &Run,
@@ -69,7 +69,7 @@ fn project(
     Ok(line)
 }
 
-fn probes(codes: &Codes, members: &[u32], most: usize) -> Vec<Vec<f32>> {
+fn probes(codes: &Quantized, members: &[u32], most: usize) -> Vec<Vec<f32>> {
     let decode = |&member: &u32| {
         let mut point = vec![0.0; codes.dim()];
         codes.decode(member, &mut point);

@@ -1,7 +1,7 @@
 //! Compact cells of samples, by cuts across their widest direction.
 
 use crate::linalg::slice;
-use crate::neighbors::line::{line_up, widest_direction};
+use crate::neighbors::projection::{sort_along, widest_direction};
 use crate::run::{Result, Run, memory};
 use crate::space::Samples;
 
@@ -23,7 +23,7 @@ pub fn cells(
             continue;
         }
         let inside: Vec<usize> = cell.iter().map(|&position| members[position]).collect();
-        let line = line_up(samples, &inside, &widest_direction(probes(samples, &inside)?), run)?;
+        let line = sort_along(samples, &inside, &widest_direction(probes(samples, &inside)?), run)?;
         let (low, high) = line.split_at(best_cut(&line));
         for side in [low, high] {
             let mut half: Vec<usize> = side.iter().map(|entry| cell[entry.1]).collect();

@@ -14,7 +14,7 @@ use self::cells::cells;
 use self::greedy::greedy;
 use self::sample::weighted_sample;
 use super::copies::{fill_with_copies, originals, pooled_weights};
-use crate::neighbors::{Frame, Points, Table, assign};
+use crate::neighbors::{Points, Quantizer, Table, assign};
 use crate::run::{Result, Run, memory};
 use crate::space::Samples;
 
@@ -73,7 +73,7 @@ pub(super) fn fill_distinct(
         let weights: Vec<f32> = cell.iter().map(|&at| pool[at].1 as f32).collect();
         let open: Vec<usize> = (0..cell.len()).filter(|&at| distinct.open[inside[at]]).collect();
         let reach = |&member: &usize| nearest.as_ref().map_or(f32::INFINITY, |d| d[member] as f32);
-        let points = Points::new(&Frame::around(samples, &inside)?, &inside, run)?;
+        let points = Points::new(&Quantizer::around(samples, &inside)?, &inside, run)?;
         let table = Table::new(&points, &points, run)?;
         let found =
             greedy(&table, &open, &weights, inside.iter().map(reach).collect(), needed, run)?;
@@ -93,7 +93,7 @@ pub(super) fn fill_distinct(
 /// Each sample's distance to its nearest pick, in a table's unit.
 fn distances_to(samples: &Samples, picks: &[usize], run: &Run) -> Result<Vec<f64>> {
     let (_, squared) = assign(samples, picks, run)?;
-    let factor = Frame::magnification(samples);
+    let factor = Quantizer::table_unit(samples);
     Ok(squared.into_iter().map(|squared| squared.sqrt() * factor).collect())
 }
 

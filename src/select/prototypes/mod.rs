@@ -10,11 +10,11 @@
 //! the neighbour graph, at a price that adds under 1% to the sum of distances. The problem has no
 //! useful dual: greedy picks are swapped for other samples until no single swap helps.
 
-mod affinity;
-mod board;
+mod diffusion;
 mod problem;
 mod search;
 mod shortlist;
+mod swap_table;
 mod swaps;
 
 use self::problem::Problem;

@@ -1,36 +1,36 @@
-//! Which boards are played, by the size of the problem.
+//! Which tables are played, by the size of the problem.
 //!
-//! Small data is one board, with every sample as both candidate and target. Large data starts on
-//! such a board for a sample, and goes on with shortlists as the candidates. Many picks are cut
+//! Small data is one table, with every sample as both candidate and client. Large data starts on
+//! such a table for a sample, and goes on with shortlists as the candidates. Many picks are cut
 //! into groups of neighbours, each improved on the samples that it serves.
 
-use super::board::{Board, Targets};
 use super::problem::Problem;
 use super::shortlist::{scan, shortlist};
+use super::swap_table::{Clients, SwapTable};
 use crate::graph::Search;
-use crate::neighbors::{Frame, Points, assign};
+use crate::neighbors::{Points, Quantizer, assign};
 use crate::run::{Result, Run};
 use crate::select::coverage::cells::cells;
 use crate::select::coverage::fill_distinct;
 use crate::select::coverage::sample::weighted_sample;
 
-/// Up to this many distinct samples, one board costs no more than the shortlists would.
-const MAX_WHOLE: usize = 4096;
+/// Up to this many distinct samples, one table costs no more than the shortlists would.
+const MAX_FULL_TABLE: usize = 4096;
 const FIRST_SAMPLE: usize = 2048;
-/// Beyond this many, a weighted sample stands for the targets.
-const MAX_TARGETS: usize = 20_000;
+/// Beyond this many, a weighted sample stands for the clients.
+const MAX_CLIENTS: usize = 20_000;
 const MAX_GROUP: usize = 128;
-/// Bounds the memory in boards, however many threads there are.
+/// Bounds the memory in tables, however many threads there are.
 const GROUPS_AT_ONCE: usize = 4;
 const SHORTLISTS: u64 = 3;
 const CANDIDATES_A_PICK: usize = 7;
 const MIN_SHORTLIST: usize = 256;
 /// The exact search takes candidates in turns, so that a table stays within 512 MB.
 const MAX_ENTRIES: usize = 1 << 27;
-/// Charges and tied distances together could lead in a circle.
-const MAX_LAPS: usize = 50;
+/// Penalties and tied distances together could lead in a circle.
+const MAX_PASSES: usize = 50;
 /// The share that the neighbour graph may add to the distances. Shortlists use up some of 1%.
-const WHOLE_BUDGET: f64 = 0.009;
+const FULL_TABLE_BUDGET: f64 = 0.009;
 const SHORTLIST_BUDGET: f64 = 0.004;
 
 /// `k` picks, or all the members if they are fewer, and whether the search was approximate.
@@ -42,8 +42,8 @@ pub fn choose(
 ) -> Result<(Vec<usize>, bool)> {
     let members = &problem.members;
     let mut picks = problem.seeds.clone();
-    let max_whole = match method {
-        Search::Auto => MAX_WHOLE,
+    let max_full_table = match method {
+        Search::Auto => MAX_FULL_TABLE,
         Search::Exact => MAX_ENTRIES.isqrt(),
         Search::Approximate => 0,
     };
@@ -53,8 +53,8 @@ pub fn choose(
         picks.extend(members.iter().filter(|member| seeds.binary_search(member).is_err()));
         return Ok((picks, false));
     }
-    if members.len() <= max_whole {
-        search_whole(problem, members, &mut picks, k, run)?;
+    if members.len() <= max_full_table {
+        search_all(problem, members, &mut picks, k, run)?;
         return Ok((picks, false));
     }
     match k <= MAX_GROUP {
@@ -71,19 +71,19 @@ fn with_weights(problem: &Problem, members: &[usize]) -> Vec<(usize, f64)> {
     members.iter().map(|&member| (member, problem.weights[member])).collect()
 }
 
-fn search_whole(
+fn search_all(
     problem: &Problem,
     members: &[usize],
     picks: &mut Vec<usize>,
     k: usize,
     run: &Run,
 ) -> Result<()> {
-    let frame = Frame::around(problem.samples, members)?;
-    let targets = Targets::new(problem, &frame, with_weights(problem, members), run)?;
-    let board = Board::new(&targets, picks, members, run)?;
-    board.extend(picks, k, run)?;
-    board.swap(picks, run)?;
-    board.follow_graph(picks, WHOLE_BUDGET, run)
+    let quantizer = Quantizer::around(problem.samples, members)?;
+    let clients = Clients::new(problem, &quantizer, with_weights(problem, members), run)?;
+    let swaps = SwapTable::new(&clients, picks, members, run)?;
+    swaps.extend(picks, k, run)?;
+    swaps.swap(picks, run)?;
+    swaps.follow_graph(picks, FULL_TABLE_BUDGET, run)
 }
 
 fn search_shortlists(
@@ -93,43 +93,44 @@ fn search_shortlists(
     k: usize,
     run: &Run,
 ) -> Result<()> {
-    let frame = Frame::around(problem.samples, members)?;
+    let quantizer = Quantizer::around(problem.samples, members)?;
     {
-        let targets = sample(problem, &frame, members, picks, FIRST_SAMPLE, run)?;
-        let board = Board::new(&targets, picks, &targets.members, run)?;
-        board.extend(picks, k, run)?;
-        board.swap(picks, run)?;
+        let clients = sample(problem, &quantizer, members, picks, FIRST_SAMPLE, run)?;
+        let swaps = SwapTable::new(&clients, picks, &clients.members, run)?;
+        swaps.extend(picks, k, run)?;
+        swaps.swap(picks, run)?;
     }
-    let targets = sample(problem, &frame, members, picks, MAX_TARGETS, run)?;
+    let clients = sample(problem, &quantizer, members, picks, MAX_CLIENTS, run)?;
     let size = MIN_SHORTLIST.max(CANDIDATES_A_PICK * picks.len());
     for round in 1..=SHORTLISTS {
         if members.len() == problem.members.len() {
             run.progress("prototypes", round as f64 / (SHORTLISTS + 1) as f64)?;
         }
-        let others = shortlist(&targets, members, picks, size, round, run)?;
-        let board = Board::new(&targets, picks, &others, run)?;
-        board.swap(picks, run)?;
+        let others = shortlist(&clients, members, picks, size, round, run)?;
+        let swaps = SwapTable::new(&clients, picks, &others, run)?;
+        swaps.swap(picks, run)?;
         if round == SHORTLISTS {
-            board.follow_graph(picks, SHORTLIST_BUDGET, run)?;
+            swaps.follow_graph(picks, SHORTLIST_BUDGET, run)?;
         }
     }
     Ok(())
 }
 
-/// At most `size` targets that stand for `members`. Those far from `picks` are likelier, and so
+/// At most `size` clients that stand for `members`. Those far from `picks` are likelier, and so
 /// are those whose pick serves few others, or that pick would look useless.
 fn sample<'a>(
     problem: &'a Problem,
-    frame: &'a Frame,
+    quantizer: &'a Quantizer,
     members: &[usize],
     picks: &[usize],
     size: usize,
     run: &Run,
-) -> Result<Targets<'a>> {
-    let mut stakes = vec![0.0; problem.samples.count()];
+) -> Result<Clients<'a>> {
+    let mut importance = vec![0.0; problem.samples.count()];
     if members.len() > size {
-        let sites = Points::new(frame, if picks.is_empty() { &members[..1] } else { picks }, run)?;
-        let (slots, distances) = scan(frame, members, &sites, run)?;
+        let sites =
+            Points::new(quantizer, if picks.is_empty() { &members[..1] } else { picks }, run)?;
+        let (slots, distances) = scan(quantizer, members, &sites, run)?;
         let entries = || members.iter().zip(&slots).zip(&distances);
         let (mut served, mut cost) = (vec![f64::MIN_POSITIVE; sites.count()], 0.0);
         for ((&member, &slot), &distance) in entries() {
@@ -138,10 +139,15 @@ fn sample<'a>(
         }
         for ((&member, &slot), &distance) in entries() {
             let share = cost / sites.count() as f64 / served[slot as usize];
-            stakes[member] = f64::from(distance) + share.min(f64::MAX);
+            importance[member] = f64::from(distance) + share.min(f64::MAX);
         }
     }
-    Targets::new(problem, frame, weighted_sample(members, &problem.weights, &stakes, size), run)
+    Clients::new(
+        problem,
+        quantizer,
+        weighted_sample(members, &problem.weights, &importance, size),
+        run,
+    )
 }
 
 fn search_groups(problem: &Problem, picks: &mut Vec<usize>, k: usize, run: &Run) -> Result<()> {
@@ -164,7 +170,8 @@ fn search_groups(problem: &Problem, picks: &mut Vec<usize>, k: usize, run: &Run)
         run.progress("prototypes", (batch * GROUPS_AT_ONCE) as f64 / tasks.len() as f64)?;
         let improved = run.map(some, |(slots, members)| {
             let mut own = slots.iter().map(|&slot| picks[slot]).collect();
-            let search = if members.len() <= MAX_WHOLE { search_whole } else { search_shortlists };
+            let search =
+                if members.len() <= MAX_FULL_TABLE { search_all } else { search_shortlists };
             search(problem, members, &mut own, slots.len(), run)?;
             Ok(own)
         })?;
@@ -175,20 +182,20 @@ fn search_groups(problem: &Problem, picks: &mut Vec<usize>, k: usize, run: &Run)
     Ok(())
 }
 
-/// Tries every member against all the targets, a share at a time, until none has a swap left.
+/// Tries every member against all the clients, a share at a time, until none has a swap left.
 fn search_in_turns(problem: &Problem, picks: &mut [usize], run: &Run) -> Result<()> {
     let members = &problem.members;
-    let frame = Frame::around(problem.samples, members)?;
-    let targets = Targets::new(problem, &frame, with_weights(problem, members), run)?;
+    let quantizer = Quantizer::around(problem.samples, members)?;
+    let clients = Clients::new(problem, &quantizer, with_weights(problem, members), run)?;
     let turns = members.len().div_ceil((MAX_ENTRIES / members.len()).max(picks.len()));
     let mut settled = 0;
-    for turn in (0..turns).cycle().take(MAX_LAPS * turns) {
+    for turn in (0..turns).cycle().take(MAX_PASSES * turns) {
         run.progress("exact swaps", settled as f64 / turns as f64)?;
         let others: Vec<usize> = members.iter().copied().skip(turn).step_by(turns).collect();
-        let board = Board::new(&targets, picks, &others, run)?;
-        settled = if board.swap(picks, run)? { 1 } else { settled + 1 };
+        let swaps = SwapTable::new(&clients, picks, &others, run)?;
+        settled = if swaps.swap(picks, run)? { 1 } else { settled + 1 };
         if settled == turns {
-            return board.follow_graph(picks, WHOLE_BUDGET, run);
+            return swaps.follow_graph(picks, FULL_TABLE_BUDGET, run);
         }
     }
     Ok(())

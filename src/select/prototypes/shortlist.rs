@@ -4,8 +4,8 @@
 //! estimated, and samples are ranked by their distance to the nearest centre. The first few ranks
 //! are all tried, and later ones ever more sparsely, which lets a pick move far.
 
-use super::board::Targets;
-use crate::neighbors::{Frame, Points, Table};
+use super::swap_table::Clients;
+use crate::neighbors::{Points, Quantizer, Table};
 use crate::run::{Result, Run};
 
 /// The ranks that are always tried.
@@ -15,14 +15,14 @@ const BLOCK: usize = 256;
 
 /// About `size` of `members`. Each `seed` gives other ones.
 pub fn shortlist(
-    targets: &Targets,
+    clients: &Clients,
     members: &[usize],
     picks: &[usize],
     size: usize,
     seed: u64,
     run: &Run,
 ) -> Result<Vec<usize>> {
-    let (slots, distances) = scan(targets.frame, members, &centers(targets, picks, run)?, run)?;
+    let (slots, distances) = scan(clients.quantizer, members, &centers(clients, picks, run)?, run)?;
     // Distances order as their bits do.
     let mut cells = vec![Vec::new(); picks.len()];
     for ((&member, slot), distance) in members.iter().zip(slots).zip(distances) {
@@ -50,30 +50,31 @@ pub fn shortlist(
 
 /// For each of `members`, the position of its nearest site and the distance to it.
 pub fn scan(
-    frame: &Frame,
+    quantizer: &Quantizer,
     members: &[usize],
     sites: &Points,
     run: &Run,
 ) -> Result<(Vec<u32>, Vec<f32>)> {
     let parts = run.map(members.chunks(BLOCK), |block| {
-        Ok(Table::new(sites, &Points::new(frame, block, run)?, run)?.nearest(0..sites.count()))
+        Ok(Table::new(sites, &Points::new(quantizer, block, run)?, run)?.nearest(0..sites.count()))
     })?;
     let (slots, distances): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
     Ok((slots.concat(), distances.concat()))
 }
 
-/// For each pick, a step towards the geometric median of the targets of its class that it serves.
-fn centers(targets: &Targets, picks: &[usize], run: &Run) -> Result<Points> {
-    let sites = Points::new(targets.frame, picks, run)?;
-    let (slots, distances) = Table::new(&sites, &targets.points, run)?.nearest(0..picks.len());
-    let typical = targets.mean(distances.iter().copied()) as f32;
+/// For each pick, a step towards the geometric median of the clients of its class that it serves.
+fn centers(clients: &Clients, picks: &[usize], run: &Run) -> Result<Points> {
+    let sites = Points::new(clients.quantizer, picks, run)?;
+    let (slots, distances) = Table::new(&sites, &clients.points, run)?.nearest(0..picks.len());
+    let typical = clients.mean(distances.iter().copied()) as f32;
     let mut groups = vec![Vec::new(); picks.len()];
-    for (target, &member) in targets.members.iter().enumerate() {
-        let slot = slots[target] as usize;
-        if targets.problem.class(member) == targets.problem.class(picks[slot]) {
-            let pull = if distances[target] > typical { typical / distances[target] } else { 1.0 };
-            groups[slot].push((target, targets.weights[target] * pull));
+    for (client, &member) in clients.members.iter().enumerate() {
+        let slot = slots[client] as usize;
+        if clients.problem.class(member) == clients.problem.class(picks[slot]) {
+            let damping =
+                if distances[client] > typical { typical / distances[client] } else { 1.0 };
+            groups[slot].push((client, clients.weights[client] * damping));
         }
     }
-    sites.moved_to_means(&targets.points, &groups, run)
+    sites.moved_to_means(&clients.points, &groups, run)
 }

@@ -1,7 +1,7 @@
 //! Swaps a pick for a candidate while that lowers the cost.
 //!
-//! A target belongs to its nearest pick, and costs its distance plus a charge for the pair. With
-//! each target's two nearest picks at hand, one pass over a candidate's distances prices its swap
+//! A client belongs to its nearest pick, and costs its distance plus a penalty for the pair. With
+//! each client's two nearest picks at hand, one pass over a candidate's distances prices its swap
 //! with every pick, as in Schubert and Rousseeuw's FastPAM. Each round screens all the candidates
 //! in parallel, then tries the promising ones in turn, best first. Most later swaps are with the
 //! runners-up, so those alone are screened again until they have none left.
@@ -14,7 +14,7 @@ use crate::run::{Result, Run};
 
 /// A swap must save this share of a pick's average cost, so that rounding decides nothing.
 const MIN_SAVING: f64 = 1e-4;
-/// Charges and tied distances together could lead in a circle.
+/// Penalties and tied distances together could lead in a circle.
 const MAX_ROUNDS: usize = 100;
 /// One candidate in this many is a runner-up.
 const RUNNERS_UP: usize = 6;
@@ -23,26 +23,26 @@ const TASK_ENTRIES: usize = 1 << 15;
 
 /// What a search needs to know beside the distances. Picks and candidates are rows of the table.
 pub trait Rules: Sync {
-    /// What each target costs beyond its distance when it belongs to `candidate`.
-    fn charges(&self, candidate: usize) -> impl Fn(usize) -> f32;
+    /// What each client costs beyond its distance when it belongs to `candidate`.
+    fn penalties(&self, candidate: usize) -> impl Fn(usize) -> f32;
     /// Whether `candidate` may take the place of `picks[slot]`.
     fn allows(&self, picks: &[usize], slot: usize, candidate: usize) -> bool;
 }
 
-/// A target's tie to one pick.
+/// A client's tie to one pick.
 #[derive(Clone, Copy)]
-struct Link {
+struct Assignment {
     slot: usize,
     distance: f32,
-    /// Weighted, and with the charge.
+    /// Weighted, and with the penalty.
     cost: f32,
 }
 
 /// The second link when there is one pick. Its cost cancels out of every swap.
-const NO_LINK: Link = Link { slot: usize::MAX, distance: f32::INFINITY, cost: 0.0 };
+const UNASSIGNED: Assignment = Assignment { slot: usize::MAX, distance: f32::INFINITY, cost: 0.0 };
 
 /// Improves `picks` until no single swap helps, and says whether it changed them.
-pub fn descend(
+pub fn local_search(
     table: &Table,
     weights: &[f32],
     rules: &impl Rules,
@@ -52,15 +52,16 @@ pub fn descend(
     let mut state = State::new(table, weights, rules, picks);
     let all: Vec<usize> = (0..table.candidates()).collect();
     for round in 0..MAX_ROUNDS {
-        let mut offers = state.screen(&all, run)?;
-        let kept = offers.partition_point(Offer::is_promising) + all.len() / RUNNERS_UP;
-        let hopeful: Vec<usize> = offers.iter().take(kept).map(|offer| offer.candidate).collect();
-        if !state.take(&offers, run)? {
+        let mut proposals = state.screen(&all, run)?;
+        let kept = proposals.partition_point(Swap::is_promising) + all.len() / RUNNERS_UP;
+        let runners_up: Vec<usize> =
+            proposals.iter().take(kept).map(|best_swap| best_swap.candidate).collect();
+        if !state.take(&proposals, run)? {
             return Ok(round > 0);
         }
         for _ in 0..MAX_ROUNDS {
-            offers = state.screen(&hopeful, run)?;
-            if !state.take(&offers, run)? {
+            proposals = state.screen(&runners_up, run)?;
+            if !state.take(&proposals, run)? {
                 break;
             }
         }
@@ -70,7 +71,7 @@ pub fn descend(
 
 /// A candidate's best swap.
 #[derive(Clone, Copy)]
-struct Offer {
+struct Swap {
     candidate: usize,
     /// The slot that it would take, if that is worth it.
     slot: Option<usize>,
@@ -78,7 +79,7 @@ struct Offer {
     saving: f64,
 }
 
-impl Offer {
+impl Swap {
     fn is_promising(&self) -> bool {
         self.slot.is_some()
     }
@@ -89,10 +90,10 @@ struct State<'a, R> {
     weights: &'a [f32],
     rules: &'a R,
     picks: &'a mut [usize],
-    /// By target: its nearest pick and its second nearest.
-    links: Vec<[Link; 2]>,
-    /// By target: the second distance, beyond which a candidate cannot matter to it.
-    reach: Vec<f32>,
+    /// By client: its nearest pick and its second nearest.
+    nearest_two: Vec<[Assignment; 2]>,
+    /// By client: the second distance, beyond which a candidate cannot matter to it.
+    second_distances: Vec<f32>,
     /// By slot: what it would cost to drop that pick.
     losses: Vec<f64>,
     least_loss: f64,
@@ -101,16 +102,16 @@ struct State<'a, R> {
 
 impl<'a, R: Rules> State<'a, R> {
     fn new(table: &'a Table, weights: &'a [f32], rules: &'a R, picks: &'a mut [usize]) -> Self {
-        let (links, reach) =
-            (vec![[NO_LINK; 2]; weights.len()], vec![f32::INFINITY; weights.len()]);
+        let (nearest_two, second_distances) =
+            (vec![[UNASSIGNED; 2]; weights.len()], vec![f32::INFINITY; weights.len()]);
         let losses = vec![0.0; picks.len()];
         let mut state = Self {
             table,
             weights,
             rules,
             picks,
-            links,
-            reach,
+            nearest_two,
+            second_distances,
             losses,
             least_loss: 0.0,
             min_saving: 0.0,
@@ -120,29 +121,30 @@ impl<'a, R: Rules> State<'a, R> {
         state
     }
 
-    /// Links `target` to the pick in `slot`, if that is one of its two nearest so far.
-    fn link(&mut self, slot: usize, target: usize) {
-        let distance = self.table.row(self.picks[slot])[target];
-        if distance < self.reach[target] {
-            let charge = self.rules.charges(self.picks[slot])(target);
-            let link = Link { slot, distance, cost: self.weights[target] * (distance + charge) };
-            let [first, _] = self.links[target];
-            self.links[target] =
+    /// Links `client` to the pick in `slot`, if that is one of its two nearest so far.
+    fn link(&mut self, slot: usize, client: usize) {
+        let distance = self.table.row(self.picks[slot])[client];
+        if distance < self.second_distances[client] {
+            let penalty = self.rules.penalties(self.picks[slot])(client);
+            let link =
+                Assignment { slot, distance, cost: self.weights[client] * (distance + penalty) };
+            let [first, _] = self.nearest_two[client];
+            self.nearest_two[client] =
                 if distance < first.distance { [link, first] } else { [first, link] };
-            self.reach[target] = self.links[target][1].distance;
+            self.second_distances[client] = self.nearest_two[client][1].distance;
         }
     }
 
     fn connect(&mut self, slot: usize) {
-        let mut near = Vec::with_capacity(self.reach.len());
-        list_below(self.table.row(self.picks[slot]), &self.reach, &mut near);
-        near.into_iter().for_each(|target| self.link(slot, target));
+        let mut near = Vec::with_capacity(self.second_distances.len());
+        list_below(self.table.row(self.picks[slot]), &self.second_distances, &mut near);
+        near.into_iter().for_each(|client| self.link(slot, client));
     }
 
     fn total_up(&mut self) {
         self.losses.fill(0.0);
         let mut total = 0.0;
-        for [first, second] in &self.links {
+        for [first, second] in &self.nearest_two {
             self.losses[first.slot] += f64::from(second.cost) - f64::from(first.cost);
             total += f64::from(first.cost);
         }
@@ -151,24 +153,26 @@ impl<'a, R: Rules> State<'a, R> {
     }
 
     /// The offers of these candidates, best first.
-    fn screen(&self, candidates: &[usize], run: &Run) -> Result<Vec<Offer>> {
+    fn screen(&self, candidates: &[usize], run: &Run) -> Result<Vec<Swap>> {
         let size = TASK_ENTRIES.div_ceil(self.weights.len());
         let parts = run.map(candidates.chunks(size), |candidates| {
             let mut scratch = Vec::new();
-            Ok(candidates.iter().map(|&one| self.offer(one, &mut scratch)).collect::<Vec<_>>())
+            Ok(candidates.iter().map(|&one| self.best_swap(one, &mut scratch)).collect::<Vec<_>>())
         })?;
-        let mut offers = parts.concat();
+        let mut proposals = parts.concat();
         // In whole steps, savings that differ only by rounding tie.
-        let steps = |offer: &Offer| (offer.saving / self.min_saving) as i32;
-        offers.sort_by_cached_key(|offer| Reverse(steps(offer)));
-        Ok(offers)
+        let steps = |best_swap: &Swap| (best_swap.saving / self.min_saving) as i32;
+        proposals.sort_by_cached_key(|best_swap| Reverse(steps(best_swap)));
+        Ok(proposals)
     }
 
     /// Makes the promising swaps that are still worth it in their turn, and says whether any was.
-    fn take(&mut self, offers: &[Offer], run: &Run) -> Result<bool> {
+    fn take(&mut self, proposals: &[Swap], run: &Run) -> Result<bool> {
         let (mut has_swapped, mut scratch) = (false, Vec::new());
-        for &Offer { candidate, .. } in offers.iter().take_while(|offer| offer.is_promising()) {
-            if let Some(slot) = self.offer(candidate, &mut scratch).slot {
+        for &Swap { candidate, .. } in
+            proposals.iter().take_while(|best_swap| best_swap.is_promising())
+        {
+            if let Some(slot) = self.best_swap(candidate, &mut scratch).slot {
                 self.swap(slot, candidate);
                 has_swapped = true;
                 run.check()?;
@@ -177,19 +181,19 @@ impl<'a, R: Rules> State<'a, R> {
         Ok(has_swapped)
     }
 
-    fn offer(&self, candidate: usize, losses: &mut Vec<f64>) -> Offer {
+    fn best_swap(&self, candidate: usize, losses: &mut Vec<f64>) -> Swap {
         losses.clone_from(&self.losses);
         let (losses, row) = (&mut losses[..], self.table.row(candidate));
-        let (links, weights) = (&self.links[..row.len()], &self.weights[..row.len()]);
-        let charge = self.rules.charges(candidate);
+        let (nearest_two, weights) = (&self.nearest_two[..row.len()], &self.weights[..row.len()]);
+        let penalty = self.rules.penalties(candidate);
         let (gain, least_loss) = vectorized(
             #[inline(always)]
             || {
                 let (mut gain, mut least) = (0.0, self.least_loss);
-                for target in below(row, &self.reach) {
-                    let ([first, second], distance) = (links[target], row[target]);
-                    let cost = weights[target] * (distance + charge(target));
-                    // What the target costs while its nearest pick stays; without it, it costs `cost`.
+                for client in below(row, &self.second_distances) {
+                    let ([first, second], distance) = (nearest_two[client], row[client]);
+                    let cost = weights[client] * (distance + penalty(client));
+                    // What the client costs while its nearest pick stays; without it, it costs `cost`.
                     let kept = if distance < first.distance { cost } else { first.cost };
                     let [cost, kept, now, next] =
                         [cost, kept, first.cost, second.cost].map(f64::from);
@@ -201,7 +205,7 @@ impl<'a, R: Rules> State<'a, R> {
                 (gain, least)
             },
         );
-        let mut best = Offer { candidate, slot: None, saving: (gain - least_loss).min(0.0) };
+        let mut best = Swap { candidate, slot: None, saving: (gain - least_loss).min(0.0) };
         if gain - least_loss > self.min_saving && !self.picks.contains(&candidate) {
             let mut to_beat = self.min_saving;
             for (slot, loss) in losses.iter().enumerate() {
@@ -215,16 +219,17 @@ impl<'a, R: Rules> State<'a, R> {
     }
 
     fn swap(&mut self, slot: usize, candidate: usize) {
-        for target in 0..self.links.len() {
-            let [first, second] = self.links[target];
+        for client in 0..self.nearest_two.len() {
+            let [first, second] = self.nearest_two[client];
             if first.slot == slot || second.slot == slot {
                 let kept = if first.slot == slot { second } else { first };
-                (self.links[target], self.reach[target]) = ([kept, NO_LINK], f32::INFINITY);
+                (self.nearest_two[client], self.second_distances[client]) =
+                    ([kept, UNASSIGNED], f32::INFINITY);
                 let others = (0..self.picks.len()).filter(|&s| s != slot && s != kept.slot);
                 // Distances order as their bits do.
-                let key = |&other: &usize| self.table.row(self.picks[other])[target].to_bits();
+                let key = |&other: &usize| self.table.row(self.picks[other])[client].to_bits();
                 if let Some(next) = others.min_by_key(key) {
-                    self.link(next, target);
+                    self.link(next, client);
                 }
             }
         }

@@ -9,24 +9,24 @@ const NONE: u32 = u32::MAX;
 const TASK_ENTRIES: usize = 1 << 15;
 
 /// A list for each sample, in rising order of index.
-pub(crate) struct Choices {
+pub(crate) struct NeighborLists {
     pub(super) side: Side,
     /// The length of a list.
     pub(crate) each: usize,
     indices: Vec<u32>,
 }
 
-impl Choices {
+impl NeighborLists {
     pub(super) fn new(samples: usize, side: Side, each: usize) -> Result<Self> {
         // Each entry later becomes a candidate, a pair, a distance and an edge.
         memory::ensure::<[u64; 6]>(&[samples, each], "this many neighbours of every sample")?;
         Ok(Self { side, each, indices: vec![NONE; samples * each] })
     }
 
-    /// Sets the lists of `owners` from `chosen`, which holds them one after another.
-    pub(super) fn set(&mut self, owners: impl IntoIterator<Item = u32>, chosen: &[u32]) {
-        for (owner, chosen) in owners.into_iter().zip(chosen.chunks(self.each)) {
-            let list = &mut self.indices[owner as usize * self.each..][..self.each];
+    /// Sets the lists of `queries` from `chosen`, which holds them one after another.
+    pub(super) fn set(&mut self, queries: impl IntoIterator<Item = u32>, chosen: &[u32]) {
+        for (query, chosen) in queries.into_iter().zip(chosen.chunks(self.each)) {
+            let list = &mut self.indices[query as usize * self.each..][..self.each];
             list.copy_from_slice(chosen);
             list.sort_unstable();
         }

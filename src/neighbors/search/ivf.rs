@@ -4,10 +4,10 @@
 //! centres are nearest to it, or farthest. For the farthest, it is usually enough that each sample
 //! meets the outermost ones.
 
+use super::brute_force::BruteForce;
 use super::order::outermost_first;
-use super::sweep::Sweep;
 use crate::linalg::simd::{add_scaled, scale};
-use crate::neighbors::{Codes, LANES, Shortlists, Side};
+use crate::neighbors::{LANES, Quantized, Shortlists, Side};
 use crate::run::{Result, Run, memory};
 
 /// Samples in a cell, on average, until there are so many that √n cells cost less.
@@ -16,15 +16,15 @@ const CELLS_PER_ROOT: usize = 3;
 /// k-means cannot part near-copies. A cell this many times the average is split, to bound the work.
 const MAX_CROWDING: usize = 6;
 /// Cells that each sample visits, its own included.
-const VISITS: usize = 24;
+const PROBED_CELLS: usize = 24;
 /// The centres are fitted to this many samples each, in this many rounds.
 const TRAINING: usize = 32;
 const ROUNDS: usize = 4;
 /// The outermost samples that every sample meets.
 const OUTERMOST: usize = 2048;
 /// They are enough if they hold all the farthest of this many of so many random samples.
-const MIN_SERVED: usize = 120;
-const WITNESSES: usize = 128;
+const MIN_RECALLED: usize = 120;
+const TEST_QUERIES: usize = 128;
 /// Doubtful candidates that each sample keeps. A mass of near-copies must not fill the memory.
 pub(super) const SPARE_ROOM: usize = 10;
 /// Samples that one task finds the cells of.
@@ -33,7 +33,7 @@ const BATCH: usize = 64 * TASK;
 
 /// Whether this search would compare fewer pairs than the exact one.
 pub(super) fn saves_work(count: usize, wanted: usize) -> bool {
-    cell_count(count, wanted) > 2 * VISITS
+    cell_count(count, wanted) > 2 * PROBED_CELLS
 }
 
 fn cell_count(count: usize, wanted: usize) -> usize {
@@ -41,44 +41,49 @@ fn cell_count(count: usize, wanted: usize) -> usize {
 }
 
 /// Fills the lists of the samples in `order`, which must be shuffled.
-pub(super) fn search(codes: &Codes, sides: &[Shortlists], order: &[u32], run: &Run) -> Result<()> {
+pub(super) fn search(
+    codes: &Quantized,
+    sides: &[Shortlists],
+    order: &[u32],
+    run: &Run,
+) -> Result<()> {
     let wanted = sides.iter().fold(0, |most, lists| lists.wanted.max(most));
     let mut fitted = None;
     for lists in sides {
-        let sweep = Sweep::new(codes, std::slice::from_ref(lists));
+        let pairs = BruteForce::new(codes, std::slice::from_ref(lists));
         // Meeting a few samples leaves no list short, however sparse its cells are.
         if lists.side == Side::Nearest {
-            sweep.within(order, (2 * wanted).max(LANES), run)?;
-        } else if meet_outermost(sweep, order, OUTERMOST.max(2 * wanted), run)? {
+            pairs.within(order, (2 * wanted).max(LANES), run)?;
+        } else if compare_outermost(pairs, order, OUTERMOST.max(2 * wanted), run)? {
             continue;
         }
         let centers = match &fitted {
             Some(centers) => centers,
             None => fitted.insert(centers(codes, order, cell_count(order.len(), wanted), run)?),
         };
-        meet_cells(sweep, order, centers, run)?;
+        probe_cells(pairs, order, centers, run)?;
     }
     Ok(())
 }
 
 /// Returns whether that was enough. It is not where all samples lie equally far out.
-fn meet_outermost(sweep: Sweep, order: &[u32], count: usize, run: &Run) -> Result<bool> {
-    let (witnesses, others) = order.split_at(WITNESSES);
+fn compare_outermost(pairs: BruteForce, order: &[u32], count: usize, run: &Run) -> Result<bool> {
+    let (queries, others) = order.split_at(TEST_QUERIES);
     let mut others = others.to_vec();
-    outermost_first(sweep.codes, &mut others, count, run)?;
+    outermost_first(pairs.codes, &mut others, count, run)?;
     // The witnesses meet every sample too, so their lists are exact.
-    sweep.within(&[witnesses, &others].concat(), WITNESSES + count, run)?;
-    let is_served = |&&witness: &&u32| {
-        let list = sweep.sides[0].of(witness);
-        list[..sweep.sides[0].wanted].iter().all(|entry| others[..count].contains(&entry.1))
+    pairs.within(&[queries, &others].concat(), TEST_QUERIES + count, run)?;
+    let is_recalled = |&&query: &&u32| {
+        let list = pairs.sides[0].of(query);
+        list[..pairs.sides[0].wanted].iter().all(|entry| others[..count].contains(&entry.1))
     };
-    Ok(witnesses.iter().filter(is_served).count() >= MIN_SERVED)
+    Ok(queries.iter().filter(is_recalled).count() >= MIN_RECALLED)
 }
 
 #[derive(Clone, Default)]
 struct Cell {
     members: Vec<u32>,
-    visitors: Vec<u32>,
+    queries: Vec<u32>,
 }
 
 impl Cell {
@@ -86,27 +91,26 @@ impl Cell {
     fn split(self, most: usize) -> Vec<Self> {
         let parts = self.members.len().div_ceil(most);
         let deal = |all: &[u32], part| all.iter().copied().skip(part).step_by(parts).collect();
-        let part =
-            |at| Self { members: deal(&self.members, at), visitors: deal(&self.visitors, at) };
+        let part = |at| Self { members: deal(&self.members, at), queries: deal(&self.queries, at) };
         (0..parts).map(part).collect()
     }
 }
 
-fn meet_cells(sweep: Sweep, order: &[u32], centers: &Codes, run: &Run) -> Result<()> {
-    memory::ensure::<u32>(&[order.len(), 2 * VISITS], "the search for neighbours")?;
-    let (codes, side) = (sweep.codes, sweep.sides[0].side);
+fn probe_cells(pairs: BruteForce, order: &[u32], centers: &Quantized, run: &Run) -> Result<()> {
+    memory::ensure::<u32>(&[order.len(), 2 * PROBED_CELLS], "the search for neighbours")?;
+    let (codes, side) = (pairs.codes, pairs.sides[0].side);
     let mut cells = vec![Cell::default(); centers.count()];
     for (step, batch) in order.chunks(BATCH).enumerate() {
         run.progress("cells", (step * BATCH) as f64 / order.len() as f64)?;
-        let visits = best_centers(codes, batch, centers, side, VISITS, run)?;
+        let probed = best_centers(codes, batch, centers, side, PROBED_CELLS, run)?;
         let homes = match side {
-            Side::Nearest => visits.iter().copied().step_by(VISITS).collect(),
+            Side::Nearest => probed.iter().copied().step_by(PROBED_CELLS).collect(),
             Side::Farthest => best_centers(codes, batch, centers, Side::Nearest, 1, run)?,
         };
-        for ((&sample, home), visits) in batch.iter().zip(homes).zip(visits.chunks(VISITS)) {
+        for ((&sample, home), probed) in batch.iter().zip(homes).zip(probed.chunks(PROBED_CELLS)) {
             cells[home as usize].members.push(sample);
-            for &cell in visits.iter().filter(|&&cell| cell != home) {
-                cells[cell as usize].visitors.push(sample);
+            for &cell in probed.iter().filter(|&&cell| cell != home) {
+                cells[cell as usize].queries.push(sample);
             }
         }
     }
@@ -114,16 +118,16 @@ fn meet_cells(sweep: Sweep, order: &[u32], centers: &Codes, run: &Run) -> Result
     let cells: Vec<Cell> = cells.into_iter().flat_map(|cell| cell.split(most)).collect();
     if side == Side::Nearest {
         // This comes first, to set the limits for the visits.
-        run.for_each(&cells, |cell| sweep.within(&cell.members, cell.members.len(), run))?;
+        run.for_each(&cells, |cell| pairs.within(&cell.members, cell.members.len(), run))?;
     }
     run.for_each(cells.iter().enumerate(), |(at, cell)| {
         run.progress("graphs", at as f64 / cells.len() as f64)?;
-        sweep.between(&cell.members, &cell.visitors, run)
+        pairs.between(&cell.members, &cell.queries, run)
     })
 }
 
 /// Lloyd's rounds on the first samples of `order`.
-fn centers(codes: &Codes, order: &[u32], count: usize, run: &Run) -> Result<Codes> {
+fn centers(codes: &Quantized, order: &[u32], count: usize, run: &Run) -> Result<Quantized> {
     let (dim, training) = (codes.dim(), &order[..count * TRAINING]);
     let mut centers = codes.subset(&order[..count])?;
     let mut point = vec![0.0; dim];
@@ -142,16 +146,16 @@ fn centers(codes: &Codes, order: &[u32], count: usize, run: &Run) -> Result<Code
                 _ => scale(sum, 1.0 / size as f32),
             }
         }
-        centers = Codes::of_points(sums.chunks(dim), dim)?;
+        centers = Quantized::of_points(sums.chunks(dim), dim)?;
     }
     Ok(centers)
 }
 
 /// The `wanted` nearest or farthest centres of each of `samples`, best first.
 fn best_centers(
-    codes: &Codes,
+    codes: &Quantized,
     samples: &[u32],
-    centers: &Codes,
+    centers: &Quantized,
     side: Side,
     wanted: usize,
     run: &Run,
@@ -162,11 +166,11 @@ fn best_centers(
         let (mut best, mut space) = (Vec::new(), Vec::new());
         for samples in samples.chunks(LANES) {
             run.check()?;
-            let owners = codes.subset(samples)?;
-            let lists = Shortlists::new(&owners, side, wanted, tolerance)?;
+            let queries = codes.subset(samples)?;
+            let lists = Shortlists::new(&queries, side, wanted, tolerance)?;
             lists.fill(centers, &all, &mut space);
-            for owner in 0..samples.len() as u32 {
-                best.extend(lists.of(owner)[..wanted].iter().map(|entry| entry.1));
+            for query in 0..samples.len() as u32 {
+                best.extend(lists.of(query)[..wanted].iter().map(|entry| entry.1));
             }
         }
         Ok(best)

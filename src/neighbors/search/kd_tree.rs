@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Choices, MAX_TREE_FEATURES};
-use crate::neighbors::{Copies, Ranking, Side, fingerprint, measure};
+use super::{MAX_TREE_FEATURES, NeighborLists};
+use crate::neighbors::{Copies, Side, TopK, fingerprint, measure};
 use crate::run::{Result, Run, blocks, memory};
 use crate::space::Samples;
 
@@ -29,93 +29,96 @@ struct Node {
 }
 
 /// The root is node 1, and the halves of node `i` are `2i` and `2i + 1`. The later half are leaves.
-pub(super) struct Tree {
+pub(super) struct KdTree {
     points: Vec<(Point, u32)>,
     nodes: Vec<Node>,
     scale: f64,
 }
 
-impl Tree {
+impl KdTree {
     /// A tree of the first `most` copies of each sample.
     pub(super) fn new(samples: &Samples, most: usize, run: &Run) -> Result<(Self, Copies)> {
         let (matrix, count) = (samples.matrix(), samples.count());
         memory::ensure::<Point>(&[count, 4], "the search for neighbours")?;
-        let (mut points, mut prints) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let (mut points, mut fingerprints) = (Vec::with_capacity(count), Vec::with_capacity(count));
         for rows in blocks(count, TASK * LEAF) {
             run.check()?;
             matrix.for_each_row(&Vec::from_iter(rows), |_, row| {
                 let point = std::array::from_fn(|axis| row.get(axis).copied().unwrap_or(0.0));
                 points.push((point, points.len() as u32));
-                prints.push(fingerprint(row));
+                fingerprints.push(fingerprint(row));
             });
         }
-        let copies = Copies::find(matrix, &prints, most, run)?;
+        let copies = Copies::find(matrix, &fingerprints, most, run)?;
         let mut kept = copies.kept.iter().peekable();
         points.retain(|point| kept.next_if_eq(&&point.1).is_some());
         let nodes = grow(&mut points, run)?;
         Ok((Self { points, nodes, scale: samples.scale() }, copies))
     }
 
-    pub(super) fn choose(&self, choices: &mut Choices, run: &Run) -> Result<()> {
+    pub(super) fn choose(&self, neighbors: &mut NeighborLists, run: &Run) -> Result<()> {
         let (side, each, leaves) =
-            (choices.side, choices.each, &self.nodes[self.nodes.len() / 2..]);
+            (neighbors.side, neighbors.each, &self.nodes[self.nodes.len() / 2..]);
         let parts = run.map(leaves.chunks(TASK).enumerate(), |(task, some)| {
-            let mut rankings = std::array::from_fn::<_, LEAF, _>(|_| Ranking::new(side, each));
+            let mut top_ks = std::array::from_fn::<_, LEAF, _>(|_| TopK::new(side, each));
             let mut chosen = Vec::new();
             for leaf in some {
                 run.progress("graphs", (task * TASK) as f64 / leaves.len() as f64)?;
-                let owners = &self.points[leaf.points.clone()];
-                Query { tree: self, side, bounds: leaf.bounds, owners, rankings: &mut rankings }
+                let queries = &self.points[leaf.points.clone()];
+                Query { tree: self, side, bounds: leaf.bounds, queries, top_ks: &mut top_ks }
                     .descend(1);
-                for ranking in &mut rankings[..owners.len()] {
-                    chosen.extend(ranking.finish().map(|(other, _)| other));
+                for top_k in &mut top_ks[..queries.len()] {
+                    chosen.extend(top_k.finish().map(|(other, _)| other));
                 }
             }
             Ok(chosen)
         })?;
-        choices.set(self.points.iter().map(|point| point.1), &parts.concat());
+        neighbors.set(self.points.iter().map(|point| point.1), &parts.concat());
         Ok(())
     }
 }
 
 /// The search of one leaf's samples.
 struct Query<'a> {
-    tree: &'a Tree,
+    tree: &'a KdTree,
     side: Side,
     bounds: Bounds,
-    owners: &'a [(Point, u32)],
-    rankings: &'a mut [Ranking],
+    queries: &'a [(Point, u32)],
+    top_ks: &'a mut [TopK],
 }
 
 impl Query<'_> {
     fn descend(&mut self, node: usize) {
-        let Tree { nodes, scale, .. } = self.tree;
+        let KdTree { nodes, scale, .. } = self.tree;
         if 2 * node >= nodes.len() {
-            return self.meet(&nodes[node]);
+            return self.scan_leaf(&nodes[node]);
         }
-        let reach = |from: Bounds, to: usize| from.reach(&nodes[to].bounds, self.side, *scale);
+        let distance_to =
+            |from: Bounds, to: usize| from.squared_distance(&nodes[to].bounds, self.side, *scale);
         let (low, high) = (2 * node, 2 * node + 1);
-        let mut halves = [(reach(self.bounds, low), low), (reach(self.bounds, high), high)];
+        let mut halves =
+            [(distance_to(self.bounds, low), low), (distance_to(self.bounds, high), high)];
         if (halves[1].0 < halves[0].0) == (self.side == Side::Nearest) {
             halves.swap(0, 1);
         }
         for (distance, half) in halves {
-            let is_wanted = |(owner, ranking): (&(Point, u32), &Ranking)| {
-                let reach = || Bounds::of(owner.0).reach(&nodes[half].bounds, self.side, *scale);
-                ranking.admits(distance) && ranking.admits(reach())
+            let is_wanted = |(query, top_k): (&(Point, u32), &TopK)| {
+                let distance_to =
+                    || Bounds::of(query.0).squared_distance(&nodes[half].bounds, self.side, *scale);
+                top_k.admits(distance) && top_k.admits(distance_to())
             };
-            if self.owners.iter().zip(&*self.rankings).any(is_wanted) {
+            if self.queries.iter().zip(&*self.top_ks).any(is_wanted) {
                 self.descend(half);
             }
         }
     }
 
-    fn meet(&mut self, leaf: &Node) {
+    fn scan_leaf(&mut self, leaf: &Node) {
         let (others, scale) = (&self.tree.points[leaf.points.clone()], self.tree.scale);
-        for (owner, ranking) in self.owners.iter().zip(&mut *self.rankings) {
-            if ranking.admits(Bounds::of(owner.0).reach(&leaf.bounds, self.side, scale)) {
-                for (point, other) in others.iter().filter(|other| other.1 != owner.1) {
-                    ranking.offer(*other, measure(&owner.0, point, scale));
+        for (query, top_k) in self.queries.iter().zip(&mut *self.top_ks) {
+            if top_k.admits(Bounds::of(query.0).squared_distance(&leaf.bounds, self.side, scale)) {
+                for (point, other) in others.iter().filter(|other| other.1 != query.1) {
+                    top_k.offer(*other, measure(&query.0, point, scale));
                 }
             }
         }
@@ -140,7 +143,7 @@ impl Bounds {
 
     /// The least squared distance between points of two boxes, or the greatest.
     #[inline(always)]
-    fn reach(&self, other: &Self, side: Side, scale: f64) -> f64 {
+    fn squared_distance(&self, other: &Self, side: Side, scale: f64) -> f64 {
         let mut gaps = Point::default();
         for axis in 0..MAX_TREE_FEATURES {
             let below = other.low[axis] - self.high[axis];

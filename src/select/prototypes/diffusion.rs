@@ -1,33 +1,33 @@
-//! How far apart a candidate and a target lie on the neighbour graph.
+//! How far apart a candidate and a client lie on the neighbour graph.
 //!
-//! Each target is joined to its nearest candidates. Random values, averaged back and forth along
+//! Each client is joined to its nearest candidates. Random values, averaged back and forth along
 //! these edges, end up alike within a well-connected region and unrelated across a gap. The
 //! mismatch of two samples is one minus the cosine of their values, a sketch of diffusion distance.
 
 use crate::linalg::simd::{dot, vectorized};
-use crate::neighbors::{LANES, Line, Table, list_below};
+use crate::neighbors::{LANES, Lanes, Table, list_below};
 use crate::run::{Result, Run, blocks};
 
-/// A target's edges go to this many of the `NEARBY` candidates nearest to it.
+/// A client's edges go to this many of the `NEARBY` candidates nearest to it.
 const EDGES: usize = 5;
 const NEARBY: usize = 16;
 const ROUND_TRIPS: usize = 20;
 const CHANNELS: usize = LANES;
-/// Targets that one task handles.
+/// Clients that one task handles.
 const BLOCK: usize = 128;
 /// The length of a [`Direction`].
 const UNIT: f32 = 16384.0;
 
-type Profile = Line<f32>;
+type Profile = Lanes<f32>;
 /// In integers, whose products the compiler is free to add in any order.
-type Direction = Line<i16>;
+type Direction = Lanes<i16>;
 
-pub struct Affinity {
+pub struct Diffusion {
     candidates: Vec<Direction>,
-    targets: Vec<Direction>,
+    clients: Vec<Direction>,
 }
 
-impl Affinity {
+impl Diffusion {
     /// With fewer candidates, the graph joins nearly everything and says nothing.
     pub const MIN_CANDIDATES: usize = 4 * NEARBY;
 
@@ -37,39 +37,39 @@ impl Affinity {
         edges.iter().flatten().for_each(|&candidate| degrees[candidate] += 1.0);
         let shares: Vec<f32> = degrees.into_iter().map(f32::recip).collect();
         let mut rng = fastrand::Rng::with_seed(0);
-        let mut signs = |_| Line(std::array::from_fn(|_| f32::from(2 * i8::from(rng.bool()) - 1)));
+        let mut signs = |_| Lanes(std::array::from_fn(|_| f32::from(2 * i8::from(rng.bool()) - 1)));
         let mut candidates: Vec<Profile> = shares.iter().map(&mut signs).collect();
         for _ in 0..ROUND_TRIPS {
             candidates = round_trip(&edges, &shares, &candidates);
             run.check()?;
         }
-        let targets: Vec<Profile> = edges.iter().map(|ends| gather(ends, &candidates)).collect();
+        let clients: Vec<Profile> = edges.iter().map(|ends| gather(ends, &candidates)).collect();
         let mut mean = Profile::default();
-        targets.iter().for_each(|profile| add(&mut mean, 1.0 / edges.len() as f32, profile));
+        clients.iter().for_each(|profile| add(&mut mean, 1.0 / edges.len() as f32, profile));
         let direction = |mut profile: Profile| {
             add(&mut profile, -1.0, &mean);
             let factor = UNIT / dot(&profile.0, &profile.0).sqrt().max(f32::EPSILON);
-            Line(profile.0.map(|value| (value * factor) as i16))
+            Lanes(profile.0.map(|value| (value * factor) as i16))
         };
-        let [candidates, targets] =
-            [candidates, targets].map(|profiles| profiles.into_iter().map(direction).collect());
-        Ok(Self { candidates, targets })
+        let [candidates, clients] =
+            [candidates, clients].map(|profiles| profiles.into_iter().map(direction).collect());
+        Ok(Self { candidates, clients })
     }
 
-    /// `price` times each target's mismatch: from 0, in one tight region with `candidate`, to 2.
+    /// `strength` times each client's mismatch: from 0, in one tight region with `candidate`, to 2.
     #[inline(always)]
-    pub fn charges(&self, candidate: usize, price: f32) -> impl Fn(usize) -> f32 {
-        let (Line(own), targets) = (self.candidates[candidate], &self.targets[..]);
+    pub fn penalties(&self, candidate: usize, strength: f32) -> impl Fn(usize) -> f32 {
+        let (Lanes(own), clients) = (self.candidates[candidate], &self.clients[..]);
         #[inline(always)]
-        move |target| {
-            let pairs = own.iter().zip(&targets[target].0);
+        move |client| {
+            let pairs = own.iter().zip(&clients[client].0);
             let product: i32 = pairs.map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
-            price * (1.0 - product as f32 / (UNIT * UNIT))
+            strength * (1.0 - product as f32 / (UNIT * UNIT))
         }
     }
 }
 
-/// Averages the candidates' profiles onto the targets and back. `shares` are reciprocal degrees.
+/// Averages the candidates' profiles onto the clients and back. `shares` are reciprocal degrees.
 fn round_trip(edges: &[[usize; EDGES]], shares: &[f32], candidates: &[Profile]) -> Vec<Profile> {
     let mut next = vec![Profile::default(); candidates.len()];
     vectorized(
@@ -88,7 +88,7 @@ fn round_trip(edges: &[[usize; EDGES]], shares: &[f32], candidates: &[Profile]) 
 
 #[inline(always)]
 fn gather(ends: &[usize; EDGES], candidates: &[Profile]) -> Profile {
-    let mut profile = Line([0.0; CHANNELS]);
+    let mut profile = Lanes([0.0; CHANNELS]);
     for &end in ends {
         add(&mut profile, 1.0 / EDGES as f32, &candidates[end]);
     }
@@ -100,11 +100,11 @@ fn add(sum: &mut Profile, factor: f32, profile: &Profile) {
     sum.0.iter_mut().zip(&profile.0).for_each(|(sum, value)| *sum += factor * value);
 }
 
-/// Each target's edges. With many features a few central candidates are near everything, and would
+/// Each client's edges. With many features a few central candidates are near everything, and would
 /// bridge every gap, so distances are divided by the root of the candidate's own spacing.
 fn edges(table: &Table, run: &Run) -> Result<Vec<[usize; EDGES]>> {
     let nearby = nearby(table, run)?;
-    // A candidate's spacing is that of the target nearest to it: itself, if it is one.
+    // A candidate's spacing is that of the client nearest to it: itself, if it is one.
     let mut spacings = vec![(f32::INFINITY, 0.0); table.candidates()];
     for list in &nearby {
         let spacing = list.iter().map(|entry| entry.0).sum::<f32>().max(f32::MIN_POSITIVE).sqrt();
@@ -123,21 +123,21 @@ fn edges(table: &Table, run: &Run) -> Result<Vec<[usize; EDGES]>> {
     Ok(ends.collect())
 }
 
-/// Each target's nearest candidates, after their distances, nearest first.
+/// Each client's nearest candidates, after their distances, nearest first.
 fn nearby(table: &Table, run: &Run) -> Result<Vec<[(f32, usize); NEARBY]>> {
-    let parts = run.map(blocks(table.targets(), BLOCK), |targets| {
+    let parts = run.map(blocks(table.targets(), BLOCK), |clients| {
         // The spare half of a list lets an entry make room by a move of fixed size, with no branch.
-        let mut lists = vec![[key(f32::INFINITY, 0); 2 * NEARBY]; targets.len()];
-        let (mut limits, mut near) = (vec![f32::INFINITY; targets.len()], Vec::new());
+        let mut lists = vec![[key(f32::INFINITY, 0); 2 * NEARBY]; clients.len()];
+        let (mut limits, mut near) = (vec![f32::INFINITY; clients.len()], Vec::new());
         for candidate in 0..table.candidates() {
-            let row = &table.row(candidate)[targets.clone()];
+            let row = &table.row(candidate)[clients.clone()];
             list_below(row, &limits, &mut near);
-            for target in near.drain(..) {
-                let (list, entry) = (&mut lists[target], key(row[target], candidate));
+            for client in near.drain(..) {
+                let (list, entry) = (&mut lists[client], key(row[client], candidate));
                 let place = list[..NEARBY - 1].iter().filter(|&&held| held < entry).count();
                 list.copy_within(place..place + NEARBY, place + 1);
                 list[place] = entry;
-                limits[target] = unpack(list[NEARBY - 1]).0;
+                limits[client] = unpack(list[NEARBY - 1]).0;
             }
         }
         Ok(lists.iter().map(|list| std::array::from_fn(|at| unpack(list[at]))).collect::<Vec<_>>())

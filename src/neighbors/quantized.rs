@@ -4,7 +4,7 @@
 //! own distance from the origin.
 
 use super::products::{Pair, SPAN};
-use super::{Frame, fingerprint};
+use super::{Quantizer, fingerprint};
 use crate::data::rows_a_task;
 use crate::linalg::simd::{sum_pairs, vectorized};
 use crate::run::{Result, Run, blocks, memory};
@@ -19,7 +19,7 @@ const ROUNDER: f32 = 12_582_912.0;
 
 /// What goes with a sample's codes.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Header {
+pub(crate) struct RowScale {
     pub(crate) step: f32,
     /// Of the rounded sample.
     pub(crate) squared_norm: f32,
@@ -28,68 +28,68 @@ pub(crate) struct Header {
 }
 
 /// Some samples, rounded.
-pub(crate) struct Codes {
+pub(crate) struct Quantized {
     /// Pairs of features in a sample.
     width: usize,
     pub(super) pairs: Vec<Pair>,
-    pub(crate) headers: Vec<Header>,
+    pub(crate) scales: Vec<RowScale>,
 }
 
 /// Where the codes of some consecutive samples go. Each is set once.
 pub(super) struct Slots<'a> {
     width: usize,
     pairs: &'a mut [Pair],
-    headers: &'a mut [Header],
+    scales: &'a mut [RowScale],
 }
 
 impl Slots<'_> {
     pub(super) fn set(&mut self, at: usize, point: &[f32]) {
-        self.headers[at] = round(point, &mut self.pairs[at * self.width..][..self.width]);
+        self.scales[at] = round(point, &mut self.pairs[at * self.width..][..self.width]);
     }
 }
 
-impl Codes {
-    /// Rounds every sample in a frame of their own, and takes its [`fingerprint`] while it is at hand.
+impl Quantized {
+    /// Rounds every sample in a quantizer of their own, and takes its [`fingerprint`] while it is at hand.
     pub(crate) fn new(samples: &Samples, run: &Run) -> Result<(Self, Vec<u64>)> {
         let (count, dim) = (samples.count(), samples.dim());
-        let (mut codes, mut prints) = (Self::zeros(count, dim)?, vec![0; count]);
-        let (frame, size) = (Frame::new(samples)?, rows_a_task(dim));
-        let tasks = blocks(count, size).zip(codes.parts(size)).zip(prints.chunks_mut(size));
-        run.for_each(tasks, |((members, mut slots), prints)| {
+        let (mut codes, mut fingerprints) = (Self::zeros(count, dim)?, vec![0; count]);
+        let (quantizer, size) = (Quantizer::new(samples)?, rows_a_task(dim));
+        let tasks = blocks(count, size).zip(codes.parts(size)).zip(fingerprints.chunks_mut(size));
+        run.for_each(tasks, |((members, mut slots), fingerprints)| {
             let mut point = vec![0.0; dim];
-            frame.matrix.for_each_row(&Vec::from_iter(members), |at, row| {
-                frame.place(row, &mut point);
-                prints[at] = fingerprint(row);
+            quantizer.matrix.for_each_row(&Vec::from_iter(members), |at, row| {
+                quantizer.place(row, &mut point);
+                fingerprints[at] = fingerprint(row);
                 slots.set(at, &point);
             });
             Ok(())
         })?;
-        Ok((codes, prints))
+        Ok((codes, fingerprints))
     }
 
     pub(super) fn zeros(count: usize, dim: usize) -> Result<Self> {
         let width = dim.div_ceil(2);
         memory::ensure::<Pair>(&[count, width + 8], "the samples, rounded to 16 bits")?;
-        let headers = vec![Header::default(); count];
-        Ok(Self { width, pairs: vec![[0; 2]; count * width], headers })
+        let scales = vec![RowScale::default(); count];
+        Ok(Self { width, pairs: vec![[0; 2]; count * width], scales })
     }
 
     /// The slots of each `size` samples.
     pub(super) fn parts(&mut self, size: usize) -> impl Iterator<Item = Slots<'_>> {
         let width = self.width;
-        let parts = self.pairs.chunks_mut(size * width).zip(self.headers.chunks_mut(size));
-        parts.map(move |(pairs, headers)| Slots { width, pairs, headers })
+        let parts = self.pairs.chunks_mut(size * width).zip(self.scales.chunks_mut(size));
+        parts.map(move |(pairs, scales)| Slots { width, pairs, scales })
     }
 
     /// Rounds rows of the caller's own values.
     pub(super) fn of_rows<'a>(
-        frame: &Frame,
+        quantizer: &Quantizer,
         rows: impl ExactSizeIterator<Item = &'a [f64]>,
     ) -> Result<Self> {
-        let mut point = vec![0.0; frame.matrix.cols()];
+        let mut point = vec![0.0; quantizer.matrix.cols()];
         let mut codes = Self::zeros(rows.len(), point.len())?;
         for (row, mut slot) in rows.zip(codes.parts(1)) {
-            frame.place(row, &mut point);
+            quantizer.place(row, &mut point);
             slot.set(0, &point);
         }
         Ok(codes)
@@ -108,17 +108,17 @@ impl Codes {
     /// A copy of some of the samples.
     pub(crate) fn subset(&self, members: &[u32]) -> Result<Self> {
         let mut codes = Self::zeros(members.len(), self.dim())?;
-        let slots = codes.pairs.chunks_mut(codes.width).zip(&mut codes.headers);
-        for (&member, (pairs, header)) in members.iter().zip(slots) {
+        let slots = codes.pairs.chunks_mut(codes.width).zip(&mut codes.scales);
+        for (&member, (pairs, row_scale)) in members.iter().zip(slots) {
             pairs.copy_from_slice(self.of(member));
-            *header = self.headers[member as usize];
+            *row_scale = self.scales[member as usize];
         }
         Ok(codes)
     }
 
     /// Writes a rounded sample, as measured from the origin.
     pub(crate) fn decode(&self, sample: u32, point: &mut [f32]) {
-        let (codes, step) = (self.of(sample).as_flattened(), self.headers[sample as usize].step);
+        let (codes, step) = (self.of(sample).as_flattened(), self.scales[sample as usize].step);
         vectorized(
             #[inline(always)]
             || point.iter_mut().zip(codes).for_each(|(out, &code)| *out = step * f32::from(code)),
@@ -127,7 +127,7 @@ impl Codes {
 
     /// The number of samples.
     pub(crate) fn count(&self) -> usize {
-        self.headers.len()
+        self.scales.len()
     }
 
     /// The number of features, made even.
@@ -152,7 +152,7 @@ impl Codes {
                 total
             },
         );
-        let [a, b] = [from, to].map(|sample| self.headers[sample as usize]);
+        let [a, b] = [from, to].map(|sample| self.scales[sample as usize]);
         a.squared_norm + b.squared_norm - 2.0 * a.step * b.step * product
     }
 }
@@ -163,7 +163,7 @@ fn dot(a: &[i16], b: &[i16]) -> i32 {
 }
 
 /// Writes the codes of one point, into zeros.
-fn round(point: &[f32], pairs: &mut [Pair]) -> Header {
+fn round(point: &[f32], pairs: &mut [Pair]) -> RowScale {
     vectorized(
         #[inline(always)]
         || {
@@ -172,7 +172,7 @@ fn round(point: &[f32], pairs: &mut [Pair]) -> Header {
                 widest = widest.max(sum_pairs(span, span, |a, b| a * b));
             }
             if widest < NEGLIGIBLE * NEGLIGIBLE {
-                return Header::default();
+                return RowScale::default();
             }
             let step = widest.sqrt() / SPAN_NORM;
             let factor = step.recip();
@@ -189,7 +189,7 @@ fn round(point: &[f32], pairs: &mut [Pair]) -> Header {
                 });
             }
             let squared_norm = (norm * f64::from(step) * f64::from(step)) as f32;
-            Header { step, squared_norm, error: (moved / norm as f32).sqrt() }
+            RowScale { step, squared_norm, error: (moved / norm as f32).sqrt() }
         },
     )
 }

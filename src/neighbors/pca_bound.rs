@@ -5,9 +5,9 @@
 
 use faer::{Accum, Mat, MatMut, MatRef};
 
-use super::products::{Line, line_by_line};
+use super::products::{Lanes, line_by_line};
 use super::tiles::lanes_where;
-use super::{Codes, LANES, Shortlists, Tile};
+use super::{LANES, Quantized, Shortlists, Tile};
 use crate::linalg;
 use crate::linalg::simd::{add_scaled, dot, scale, vectorized};
 use crate::run::{Result, Run, blocks};
@@ -26,16 +26,16 @@ const STEPS: usize = 3;
 /// Samples that one task projects.
 const TASK: usize = 128;
 
-pub(crate) struct Sketch {
+pub(crate) struct PcaBound {
     /// The coordinates, but with the squared norms of the whole samples.
-    pub(crate) codes: Codes,
+    pub(crate) codes: Quantized,
     /// The product of two samples' slacks bounds the error of their estimate.
-    slacks: Vec<f32>,
+    residual_norms: Vec<f32>,
 }
 
-impl Sketch {
+impl PcaBound {
     /// `None` if a sketch would not pay. `members` are the samples that matter.
-    pub(crate) fn new(full: &Codes, members: &[u32], run: &Run) -> Result<Option<Self>> {
+    pub(crate) fn new(full: &Quantized, members: &[u32], run: &Run) -> Result<Option<Self>> {
         if full.dim() < MIN_FEATURES {
             return Ok(None);
         }
@@ -58,29 +58,29 @@ impl Sketch {
             Ok(())
         })?;
 
-        let mut codes = Codes::of_points(points.col_iter().map(linalg::slice), rank)?;
+        let mut codes = Quantized::of_points(points.col_iter().map(linalg::slice), rank)?;
         // Projecting and rounding move p by this share of the norm. It enters ⟨pₓ, pᵧ⟩ twice and
         // ‖r‖² twice.
         let projection = (rank as f32).sqrt() * (full.dim() + 4) as f32 * f32::EPSILON / 2.0;
         let margin = 4.5 * (projection + codes.tolerance().share);
-        let slacks = codes.headers.iter_mut().zip(&full.headers).map(|(header, whole)| {
-            let off_axes = (whole.squared_norm - header.squared_norm).max(0.0);
-            header.squared_norm = whole.squared_norm;
+        let residual_norms = codes.scales.iter_mut().zip(&full.scales).map(|(row_scale, whole)| {
+            let off_axes = (whole.squared_norm - row_scale.squared_norm).max(0.0);
+            row_scale.squared_norm = whole.squared_norm;
             (2.0 * (off_axes + margin * whole.squared_norm)).sqrt()
         });
-        let slacks = slacks.collect();
-        Ok(Some(Self { codes, slacks }))
+        let residual_norms = residual_norms.collect();
+        Ok(Some(Self { codes, residual_norms }))
     }
 
     /// Adds to `survivors` the rows of a tile of the sketch that some list might take a pair of.
     pub(crate) fn filter(&self, tile: &Tile, sides: &[Shortlists], survivors: &mut Vec<u32>) {
         // A lone side simply stands in for both.
         let sides = [&sides[0], &sides[sides.len() - 1]];
-        let mut slacks = [0.0; LANES];
-        slacks
+        let mut residual_norms = [0.0; LANES];
+        residual_norms
             .iter_mut()
             .zip(tile.lanes)
-            .for_each(|(slack, &at)| *slack = self.slacks[at as usize]);
+            .for_each(|(residual, &at)| *residual = self.residual_norms[at as usize]);
         vectorized(
             #[inline(always)]
             || {
@@ -88,9 +88,9 @@ impl Sketch {
                 let signs = [sides[0].side.sign(), sides[1].side.sign()];
                 let mut end = survivors.len();
                 survivors.resize(end + tile.rows.len(), 0);
-                for (Line(line), &row) in tile.lines.iter().zip(tile.rows) {
+                for (Lanes(line), &row) in tile.lines.iter().zip(tile.rows) {
                     line_by_line();
-                    let row_slack = self.slacks[row as usize];
+                    let row_residual = self.residual_norms[row as usize];
                     let row_limits = [sides[0].limit(row), sides[1].limit(row)];
                     let mut excess = [0.0; LANES];
                     for lane in 0..LANES {
@@ -102,7 +102,9 @@ impl Sketch {
                     }
                     survivors[end] = row;
                     end += usize::from(
-                        lanes_where(|lane| excess[lane] <= slacks[lane] * row_slack).size() > 0,
+                        lanes_where(|lane| excess[lane] <= residual_norms[lane] * row_residual)
+                            .size()
+                            > 0,
                     );
                 }
                 survivors.truncate(end);
@@ -112,7 +114,7 @@ impl Sketch {
 }
 
 /// Orthonormal columns, by subspace iteration; `None` if they hold too little of the data.
-fn principal_axes(codes: &Codes, members: &[u32], run: &Run) -> Result<Option<Mat<f32>>> {
+fn principal_axes(codes: &Quantized, members: &[u32], run: &Run) -> Result<Option<Mat<f32>>> {
     let mut probes = linalg::zeros::<f32>(codes.dim(), PROBES, "the search for neighbours")?;
     for (at, column) in probes.col_iter_mut().enumerate() {
         let column = linalg::slice_mut(column);

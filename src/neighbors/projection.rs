@@ -9,7 +9,7 @@ use crate::space::Samples;
 const POWER_STEPS: usize = 3;
 
 /// Each member's place along `direction`, with its position in `members`, in rising order.
-pub(crate) fn line_up(
+pub(crate) fn sort_along(
     samples: &Samples,
     members: &[usize],
     direction: &[f64],

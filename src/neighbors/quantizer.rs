@@ -9,31 +9,31 @@ use crate::run::{Result, memory};
 use crate::space::Samples;
 
 /// What the unit measures. It is large, so that f32 can square a wide range of lengths.
-const LIFT: f64 = (1u64 << 40) as f64;
+const UNIT: f64 = (1u64 << 40) as f64;
 /// The origin is the median of this many samples.
 const PROBES: usize = 9;
 
-/// Where points are measured from. Only those in one frame can be compared.
-pub(crate) struct Frame<'a> {
+/// Where points are measured from. Only those in one quantizer can be compared.
+pub(crate) struct Quantizer<'a> {
     pub(super) matrix: Matrix<'a>,
     origin: Vec<f64>,
     factor: f64,
 }
 
-impl<'a> Frame<'a> {
-    /// A frame for all the samples.
+impl<'a> Quantizer<'a> {
+    /// A quantizer for all the samples.
     pub(super) fn new(samples: &Samples<'a>) -> Result<Self> {
         Self::with_probes(samples, probes(samples.count()))
     }
 
-    /// A frame for samples near `members`, which must not be empty.
+    /// A quantizer for samples near `members`, which must not be empty.
     pub(crate) fn around(samples: &Samples<'a>, members: &[usize]) -> Result<Self> {
         Self::with_probes(samples, probes(members.len()).map(|position| members[position]))
     }
 
-    /// What one scaled unit of the samples measures in any frame of theirs.
-    pub(crate) fn magnification(samples: &Samples) -> f64 {
-        factor(samples) / samples.scale() * LIFT
+    /// What one scaled unit of the samples measures in any quantizer of theirs.
+    pub(crate) fn table_unit(samples: &Samples) -> f64 {
+        factor(samples) / samples.scale() * UNIT
     }
 
     fn with_probes(samples: &Samples<'a>, probes: [usize; PROBES]) -> Result<Self> {
@@ -60,7 +60,7 @@ impl<'a> Frame<'a> {
             #[inline(always)]
             || {
                 for ((out, value), origin) in point.iter_mut().zip(row).zip(&self.origin) {
-                    *out = ((value - origin) * factor * LIFT) as f32;
+                    *out = ((value - origin) * factor * UNIT) as f32;
                 }
             },
         );

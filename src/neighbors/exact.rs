@@ -23,12 +23,12 @@ pub(crate) fn measure(a: &[f64], b: &[f64], scale: f64) -> f64 {
 }
 
 /// Measures from the caller's own values, in f64: the distances that every result is defined by.
-pub(crate) struct Ruler<'a> {
+pub(crate) struct ExactDistance<'a> {
     samples: &'a Samples<'a>,
     held: [(Option<usize>, Vec<f64>); 2],
 }
 
-impl<'a> Ruler<'a> {
+impl<'a> ExactDistance<'a> {
     pub(crate) fn new(samples: &'a Samples<'a>) -> Self {
         Self { samples, held: Default::default() }
     }
@@ -59,5 +59,7 @@ impl<'a> Ruler<'a> {
 /// The squared distance of each pair, in parallel.
 pub(crate) fn measure_pairs(samples: &Samples, pairs: &[[u32; 2]], run: &Run) -> Result<Vec<f64>> {
     let size = TASK_ENTRIES.div_ceil(samples.dim() + 32);
-    Ok(run.map(pairs.chunks(size), |pairs| Ok(Ruler::new(samples).measure_all(pairs)))?.concat())
+    Ok(run
+        .map(pairs.chunks(size), |pairs| Ok(ExactDistance::new(samples).measure_all(pairs)))?
+        .concat())
 }

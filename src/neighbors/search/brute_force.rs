@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::neighbors::{
-    Bracket, Codes, LANES, Panel, Shortlists, Sketch, TILE_ROWS, Tile, TileSpace,
+    LANES, MedianBracket, Panel, PcaBound, Quantized, Shortlists, TILE_ROWS, Tile, TileSpace,
 };
 use crate::run::{Result, Run, blocks};
 
@@ -11,26 +11,26 @@ use crate::run::{Result, Run, blocks};
 const MIN_SHARED_WORK: usize = 1 << 24;
 /// Screening a pair costs about as much as this many more features.
 const SCREEN_COST: usize = 64;
-/// Codes beyond this many do not stay in cache, so each tile's rows serve several panels.
+/// Quantized beyond this many do not stay in cache, so each tile's rows serve several panels.
 const CACHED_CODES: usize = 1 << 21;
 const PANELS: usize = 4;
 /// Rows that a sketch lets through wait until there are this many.
 const BATCH: usize = 64;
 
 #[derive(Clone, Copy)]
-pub(super) struct Sweep<'a> {
-    pub codes: &'a Codes,
+pub(super) struct BruteForce<'a> {
+    pub codes: &'a Quantized,
     pub sides: &'a [Shortlists<'a>],
     /// It needs every pair, so it cannot go with a sketch.
-    pub bracket: Option<&'a Bracket<'a>>,
-    pub sketch: Option<&'a Sketch>,
+    pub bracket: Option<&'a MedianBracket<'a>>,
+    pub bound: Option<&'a PcaBound>,
     /// Whether it is the whole search, and so can say how far that has got.
     pub reports: bool,
 }
 
-impl<'a> Sweep<'a> {
-    pub(super) fn new(codes: &'a Codes, sides: &'a [Shortlists<'a>]) -> Self {
-        Self { codes, sides, bracket: None, sketch: None, reports: false }
+impl<'a> BruteForce<'a> {
+    pub(super) fn new(codes: &'a Quantized, sides: &'a [Shortlists<'a>]) -> Self {
+        Self { codes, sides, bracket: None, bound: None, reports: false }
     }
 
     /// Compares each sample in `order` with those before it, as far as the first `partners`.
@@ -46,7 +46,7 @@ impl<'a> Sweep<'a> {
             // The first samples give the limits for the farthest and, where a sketch has brought
             // similar samples together, the last give those for the nearest.
             let (first, rest) = before.split_at(before.len().min(TILE_ROWS));
-            let last = if self.sketch.is_some() { TILE_ROWS } else { 0 };
+            let last = if self.bound.is_some() { TILE_ROWS } else { 0 };
             let (rest, last) = rest.split_at(rest.len().saturating_sub(last));
             for (at, panel) in panels.iter().enumerate() {
                 self.feed(&panel.tile(self.codes, last, space), true);
@@ -56,8 +56,8 @@ impl<'a> Sweep<'a> {
                     self.feed(&panel.own_tile(self.codes, space), first.is_empty());
                 }
             }
-            match self.sketch {
-                Some(sketch) => self.compare_survivors(sketch, own, &panels, rest, space, run),
+            match self.bound {
+                Some(bound) => self.compare_survivors(bound, own, &panels, rest, space, run),
                 None => self.compare(&panels, rest, space, run),
             }
         };
@@ -92,20 +92,20 @@ impl<'a> Sweep<'a> {
 
     fn compare_survivors(
         &self,
-        sketch: &Sketch,
+        bound: &PcaBound,
         members: &[u32],
         panels: &[Panel],
         rows: &[u32],
         space: &mut TileSpace,
         run: &Run,
     ) -> Result<()> {
-        let outlines = Panel::each_of(&sketch.codes, members);
+        let projected = Panel::each_of(&bound.codes, members);
         let mut waiting = vec![Vec::new(); panels.len()];
         let mut parts = rows.rchunks(TILE_ROWS).peekable();
         while let Some(rows) = parts.next() {
             run.check()?;
-            for ((outline, panel), survivors) in outlines.iter().zip(panels).zip(&mut waiting) {
-                sketch.filter(&outline.tile(&sketch.codes, rows, space), self.sides, survivors);
+            for ((coarse, panel), survivors) in projected.iter().zip(panels).zip(&mut waiting) {
+                bound.filter(&coarse.tile(&bound.codes, rows, space), self.sides, survivors);
                 if survivors.len() >= BATCH || parts.peek().is_none() {
                     self.feed(&panel.tile(self.codes, survivors, space), false);
                     survivors.clear();

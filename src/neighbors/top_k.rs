@@ -30,34 +30,34 @@ pub(crate) fn keep_least(entries: &mut Vec<(f64, u32)>, count: usize) {
     }
     // In this order each offer goes to the end.
     entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let mut ranking = Ranking::new(Side::Nearest, count);
-    entries.drain(..).for_each(|(key, index)| ranking.offer(index, key));
-    entries.extend(ranking.finish().map(|(index, key)| (key, index)));
+    let mut top_k = TopK::new(Side::Nearest, count);
+    entries.drain(..).for_each(|(key, index)| top_k.offer(index, key));
+    entries.extend(top_k.finish().map(|(index, key)| (key, index)));
     entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
 }
 
 /// Chooses among the candidates offered to it, whatever their order.
-pub(crate) struct Ranking {
+pub(crate) struct TopK {
     sign: f64,
     wanted: usize,
     /// The `wanted` least keys, rising.
-    leaders: Vec<f64>,
+    least_keys: Vec<f64>,
     /// The greatest key that could still tie for the last place.
-    bar: f64,
+    threshold: f64,
     entries: Vec<(f64, u32)>,
 }
 
-impl Ranking {
+impl TopK {
     /// `wanted` must be at least 1.
     pub(crate) fn new(side: Side, wanted: usize) -> Self {
-        let (leaders, entries) = Default::default();
-        Self { sign: side.sign().into(), wanted, leaders, bar: f64::INFINITY, entries }
+        let (least_keys, entries) = Default::default();
+        Self { sign: side.sign().into(), wanted, least_keys, threshold: f64::INFINITY, entries }
     }
 
     /// Whether a candidate at this squared distance could be chosen.
     #[inline(always)]
     pub(crate) fn admits(&self, distance: f64) -> bool {
-        self.sign * distance <= self.bar
+        self.sign * distance <= self.threshold
     }
 
     #[inline(always)]
@@ -70,31 +70,31 @@ impl Ranking {
     /// Like [`Self::offer`] where indices only rise, so that a mass of ties is never stored.
     pub(crate) fn offer_in_order(&mut self, index: u32, distance: f64) {
         let key = self.sign * distance;
-        if self.leaders.get(self.wanted - 1).is_none_or(|&last| key < last) {
+        if self.least_keys.get(self.wanted - 1).is_none_or(|&last| key < last) {
             self.enter(index, key);
         }
     }
 
     fn enter(&mut self, index: u32, key: f64) {
         self.entries.push((key, index));
-        self.leaders.insert(self.leaders.partition_point(|&leader| leader <= key), key);
-        self.leaders.truncate(self.wanted);
-        if let Some(last) = self.leaders.get(self.wanted - 1) {
-            self.bar = last + TIE * last.abs();
+        self.least_keys.insert(self.least_keys.partition_point(|&leader| leader <= key), key);
+        self.least_keys.truncate(self.wanted);
+        if let Some(last) = self.least_keys.get(self.wanted - 1) {
+            self.threshold = last + TIE * last.abs();
         }
     }
 
     /// The chosen indices with their squared distances. The ranking is then empty, for reuse.
     pub(crate) fn finish(&mut self) -> impl Iterator<Item = (u32, f64)> {
-        let bar = std::mem::replace(&mut self.bar, f64::INFINITY);
-        self.entries.retain(|entry| entry.0 <= bar);
+        let threshold = std::mem::replace(&mut self.threshold, f64::INFINITY);
+        self.entries.retain(|entry| entry.0 <= threshold);
         if self.entries.len() > self.wanted {
-            let last = self.leaders[self.wanted - 1];
+            let last = self.least_keys[self.wanted - 1];
             let tied = |key: f64| key >= last - TIE * last.abs();
             self.entries.select_nth_unstable_by_key(self.wanted, |&(key, at)| (tied(key), at));
             self.entries.truncate(self.wanted);
         }
-        self.leaders.clear();
+        self.least_keys.clear();
         let sign = self.sign;
         self.entries.drain(..).map(move |(key, index)| (index, sign * key))
     }
