@@ -22,30 +22,18 @@
 //! # Ok::<(), repsel::run::Error>(())
 //! ```
 
-mod classifier;
-mod design;
-mod expansion;
-mod folds;
-mod format;
-mod grid;
 mod input;
-mod instances;
-mod labels;
+mod model;
 mod options;
-mod pairs;
-mod path;
-mod precomputed;
 mod solver;
 mod stage;
-mod tiles;
 mod training;
 mod tuning;
-mod validation;
 
-pub use classifier::{Classifier, Output, Selected, Setting, Weight};
-pub use grid::{Search, TuneOptions};
-pub use input::{Bags, Position};
-pub use labels::{ClassWeight, Labels};
+pub use input::bags::{Bags, Position};
+pub use input::labels::{ClassWeight, Labels};
+pub use model::classifier::{Classifier, Output, Selected, Setting, Weight};
 pub use options::{BagOptions, Penalty, Pooling, With};
-pub use path::{Entry, Path, PathOptions, PathStep, Steps, path};
-pub use validation::{HeldOut, Nesting, ValidationOptions, cross_validate};
+pub use tuning::grid::{Search, TuneOptions};
+pub use tuning::path::{Entry, Path, PathOptions, PathStep, Steps, path};
+pub use tuning::validation::{HeldOut, Nesting, ValidationOptions, cross_validate};

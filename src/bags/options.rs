@@ -1,13 +1,13 @@
 //! The options of a bag classifier.
 
-use super::ClassWeight;
+use crate::bags::ClassWeight;
 use crate::run::{
     Bounds, OptionInfo, Options, Result, Solver, Value, choice, options, unknown_option,
 };
 use crate::space::kernel::KernelKind;
 
 /// Beyond this range, the squares of the solver's numbers overflow.
-pub(super) const SCALE: Bounds =
+pub(crate) const SCALE: Bounds =
     Bounds { text: "from 1e-100 to 1e100", contains: |x| (1e-100..=1e100).contains(&x) };
 const SHARE: Bounds = Bounds { text: "above 0 and at most 1", contains: |x| x > 0.0 && x <= 1.0 };
 const CLASS_WEIGHT: Bounds =
@@ -42,7 +42,7 @@ choice! {
 }
 
 options! {
-    /// The options of [`Classifier::fit`](super::Classifier::fit).
+    /// The options of [`Classifier::fit`](crate::bags::Classifier::fit).
     pub struct BagOptions {
         /// What the instances' weights pay.
         penalty: Penalty = Penalty::L2L21,
@@ -74,13 +74,13 @@ options! {
 }
 
 impl BagOptions {
-    pub(super) fn pooling(&self) -> Pooling {
+    pub(crate) fn pooling(&self) -> Pooling {
         let is_precomputed = self.kernel == KernelKind::Precomputed;
         self.pooling.unwrap_or(if is_precomputed { Pooling::Mean } else { Pooling::Normalized })
     }
 
     /// The share of the penalty that is not l2.
-    pub(super) fn mu(&self) -> f64 {
+    pub(crate) fn mu(&self) -> f64 {
         match self.penalty {
             Penalty::L2L21 => self.mu.unwrap_or(0.5),
             Penalty::L2 => 0.0,
@@ -88,7 +88,7 @@ impl BagOptions {
         }
     }
 
-    pub(super) fn max_iter(&self) -> usize {
+    pub(crate) fn max_iter(&self) -> usize {
         self.max_iter.unwrap_or(if self.solver == Solver::Fista { 100_000 } else { 2_000 })
     }
 }

@@ -4,7 +4,7 @@ use crate::run::{Result, Run};
 
 /// A stretch of a named stage.
 #[derive(Clone, Copy)]
-pub(super) struct Stage {
+pub(crate) struct Stage {
     name: &'static str,
     start: f64,
     width: f64,

@@ -1,19 +1,19 @@
 //! What every way of training shares, and the plain fit.
 
-use super::design::Design;
-use super::expansion::{Expansion, Term};
-use super::instances::Instances;
-use super::labels::Targets;
-use super::precomputed::require_kernel;
-use super::solver::{Minimizer, kernel_room};
-use super::stage::Stage;
-use super::{BagOptions, Bags, Classifier, Labels, Penalty, Setting};
+use crate::bags::input::instances::Instances;
+use crate::bags::input::labels::Targets;
+use crate::bags::input::precomputed::require_kernel;
+use crate::bags::model::expansion::{Expansion, Term};
+use crate::bags::solver::exact::design::Design;
+use crate::bags::solver::exact::{Minimizer, kernel_room};
+use crate::bags::stage::Stage;
+use crate::bags::{BagOptions, Bags, Classifier, Labels, Penalty, Setting};
 use crate::run::{Options, Report, Result, Run};
 use crate::space::kernel::KernelKind;
 use crate::space::scaling::Scaling;
 
 /// Checks the data as a whole, before any of it is held out.
-pub(super) fn checked(
+pub(crate) fn checked(
     bags: &Bags,
     labels: &Labels,
     kernel: KernelKind,
@@ -28,7 +28,7 @@ pub(super) fn checked(
 }
 
 /// The default λ as a share of λ0.
-pub(super) fn default_share(penalty: Penalty) -> f64 {
+pub(crate) fn default_share(penalty: Penalty) -> f64 {
     match penalty {
         Penalty::L1 | Penalty::Group => 1e-2,
         Penalty::L21 | Penalty::L2L21 | Penalty::L2 => 1e-3,
@@ -36,7 +36,7 @@ pub(super) fn default_share(penalty: Penalty) -> f64 {
 }
 
 /// Checked bags with their targets and the scaling learnt from them.
-pub(super) struct Training<'a> {
+pub(crate) struct Training<'a> {
     pub options: &'a BagOptions,
     pub targets: &'a Targets,
     pub instances: Instances<'a>,

@@ -2,12 +2,12 @@
 
 use faer::Mat;
 
-use super::factor;
+use super::exact::factor;
 use crate::linalg::cholesky;
 use crate::linalg::simd::{dot, vectorized};
 
 /// The loss at some scores, with what its derivatives need. Matrices are bags × columns.
-pub(super) struct Fit {
+pub(crate) struct Fit {
     pub value: f64,
     /// θ, the negative gradient.
     pub residuals: Mat<f64>,
@@ -24,7 +24,7 @@ pub(super) struct Fit {
 }
 
 /// A term weight · uuᵀ of a bag's Hessian: one class against the mean of the likelier ones.
-pub(super) struct Contrast {
+pub(crate) struct Contrast {
     pub bag: usize,
     pub weight: f64,
     /// The entries of u, each with its column.

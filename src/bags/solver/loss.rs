@@ -5,7 +5,7 @@
 use faer::Mat;
 
 use super::fit::Fit;
-use crate::bags::labels::Targets;
+use crate::bags::input::labels::Targets;
 use crate::linalg::simd::{exp_non_positive, vectorized};
 
 /// The intercepts are best when each class's θ sums to this share of all of |θ|.
@@ -15,7 +15,7 @@ const SAFE_STEP: f64 = 0.25;
 const MAX_INTERCEPT_STEPS: usize = 100;
 
 #[derive(Clone)]
-pub(super) struct Loss<'a> {
+pub(crate) struct Loss<'a> {
     targets: &'a Targets,
     bag_weights: &'a [f64],
     has_intercept: bool,

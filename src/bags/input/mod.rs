@@ -1,0 +1,7 @@
+//! The caller's bags and labels: checked, scaled, and compared by the kernel.
+
+pub(super) mod bags;
+pub(super) mod instances;
+pub(super) mod labels;
+pub(super) mod precomputed;
+pub(super) mod tiles;

@@ -1,0 +1,5 @@
+//! A trained model: what it predicts, and its bytes.
+
+pub(super) mod classifier;
+pub(super) mod expansion;
+mod format;
