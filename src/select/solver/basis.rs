@@ -11,7 +11,7 @@ use crate::run::{Result, Run, blocks};
 const PANEL: usize = 24;
 
 #[derive(Clone, Debug)]
-pub(super) struct Basis {
+pub(in crate::select) struct Basis {
     vectors: Mat<f64>,
 }
 
@@ -30,28 +30,40 @@ impl Basis {
         multiply(columns.rb_mut(), Accum::Add, self.vectors(), inside.as_ref(), -1.0, run)
     }
 
-    /// Grows until each column is within `tolerance` of the span, relative to its length.
-    pub fn extend(&mut self, columns: MatRef<f64>, tolerance: f64, run: &Run) -> Result<()> {
+    /// Grows until each column is within `tolerance` of the span, relative to its length. Returns
+    /// the columns that each added a vector, in order.
+    pub fn extend(
+        &mut self,
+        columns: MatRef<f64>,
+        tolerance: f64,
+        run: &Run,
+    ) -> Result<Vec<usize>> {
+        let mut independent = Vec::new();
         for range in blocks(columns.ncols(), PANEL) {
+            let mut sources = Vec::from_iter(range.clone());
             let mut panel = columns.subcols(range.start, range.len()).to_owned();
             // Gram-Schmidt loses orthogonality where much cancels, and a second pass restores it.
             for tolerance in [tolerance, 0.5] {
                 let lengths: Vec<f64> = panel.col_iter().map(|x| length(slice(x))).collect();
                 self.remove_from(panel.as_mut(), run)?;
-                orthonormalize(&mut panel, lengths.iter().map(|length| tolerance * length));
+                let floors = lengths.iter().map(|length| tolerance * length);
+                sources =
+                    orthonormalize(&mut panel, floors).iter().map(|&at| sources[at]).collect();
             }
             let (dim, size) = self.vectors.shape();
             let grown = dim.min(size + panel.ncols());
             self.vectors.resize_with(dim, grown, |row, col| panel[(row, col - size)]);
+            independent.extend(&sources[..grown - size]);
         }
-        Ok(())
+        Ok(independent)
     }
 }
 
-/// Keeps the columns that add more than their floor to those before them.
-fn orthonormalize(panel: &mut Mat<f64>, floors: impl Iterator<Item = f64>) {
-    let mut kept = 0;
+/// Keeps the columns that add more than their floor to those before them, and lists them.
+fn orthonormalize(panel: &mut Mat<f64>, floors: impl Iterator<Item = f64>) -> Vec<usize> {
+    let mut sources = Vec::new();
     for (col, floor) in floors.enumerate() {
+        let kept = sources.len();
         let (mut earlier, rest) = panel.as_mut().split_at_col_mut(col);
         let column = slice_mut(rest.col_mut(0));
         for unit in earlier.as_ref().col_iter().take(kept).map(slice) {
@@ -63,10 +75,11 @@ fn orthonormalize(panel: &mut Mat<f64>, floors: impl Iterator<Item = f64>) {
             if kept < col {
                 slice_mut(earlier.rb_mut().col_mut(kept)).copy_from_slice(column);
             }
-            kept += 1;
+            sources.push(col);
         }
     }
-    panel.truncate(panel.nrows(), kept);
+    panel.truncate(panel.nrows(), sources.len());
+    sources
 }
 
 fn length(vector: &[f64]) -> f64 {

@@ -19,6 +19,8 @@ mod schedule;
 mod screen;
 mod targets;
 
+use faer::Mat;
+
 use self::atoms::Atoms;
 pub(super) use self::rounds::WorkingSet;
 use self::screen::Screen;
@@ -44,6 +46,15 @@ impl<'a> Fused<'a> {
         let (atoms, targets) = (Atoms::new(problem, run)?, Targets::new(problem, run)?);
         let screen = Screen::new(&atoms, &targets, run)?;
         Ok(Self { problem, atoms, targets, screen })
+    }
+
+    /// Σ weight · x xᵀ over the samples, without any affine coordinate.
+    #[allow(dead_code)]
+    pub fn scatter(&self) -> Mat<f64> {
+        let Targets { between, within, .. } = &self.targets;
+        let total = if within.nrows() > 0 { between + within } else { between.clone() };
+        let first = usize::from(self.problem.features.affine);
+        total.get(first.., first..).to_owned()
     }
 
     /// ‖X‖², counting any affine coordinate.
