@@ -4,9 +4,11 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::triangular_inverse::invert_lower_triangular;
-use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
+use faer::linalg::triangular_solve::{
+    solve_lower_triangular_in_place, solve_upper_triangular_in_place,
+};
 use faer::prelude::{Reborrow, ReborrowMut};
-use faer::{Accum, Mat, MatMut, MatRef, Par};
+use faer::{Accum, ColMut, Mat, MatMut, MatRef, Par};
 
 use super::{Real, mirror_lower, multiply, multiply_lower, product, strips, zeros};
 use crate::run::{Result, Run, blocks};
@@ -45,24 +47,73 @@ pub fn blocked_cholesky<T: Real>(
     Ok(cholesky(matrix))
 }
 
-/// A lower triangular L with L Lᵀ a semi-definite matrix plus the least diagonal that hides its
-/// rounding errors. `None` if single precision cannot explain how far it is from semi-definite.
+/// The factor of a matrix after each diagonal entry has grown by `share` of itself, or of `floor`
+/// times the largest if that is more.
+fn factor_with_damping(
+    mut matrix: Mat<f64>,
+    share: f64,
+    floor: f64,
+    run: &Run,
+) -> Result<Option<Mat<f64>>> {
+    let least = floor * matrix.diagonal().column_vector().norm_max();
+    for i in 0..matrix.nrows() {
+        matrix[(i, i)] += share * matrix[(i, i)].max(least) + 1e-200;
+    }
+    Ok(blocked_cholesky(matrix.as_mut(), 2 * PANEL, run)?.then_some(matrix))
+}
+
+/// The factor of a Newton system, which may be singular, in the lower triangle. Its diagonal grows
+/// by the share `damping`, or as much more as it takes; `None` if it is far from semi-definite.
+///
+/// `build` makes the lower triangle. It is seldom called twice, so no copy is kept.
+pub(crate) fn damped_cholesky(
+    build: impl Fn() -> Result<Mat<f64>>,
+    damping: f64,
+    run: &Run,
+) -> Result<Option<Mat<f64>>> {
+    for attempt in 0..8 {
+        // Rounding can leave a zero on the diagonal just below 0.
+        let floor = if attempt == 0 { 0.0 } else { 1e-6 };
+        let factor = factor_with_damping(build()?, damping * 100f64.powi(attempt), floor, run)?;
+        if factor.is_some() {
+            return Ok(factor);
+        }
+    }
+    Ok(None)
+}
+
+/// A lower triangular L with L Lᵀ a Gram matrix plus the least multiple of I that hides its rounding
+/// errors. `None` if single precision cannot explain how far it is from semi-definite.
 pub fn padded_cholesky(matrix: Mat<f64>, run: &Run) -> Result<Option<Mat<f64>>> {
     let size = matrix.nrows();
-    let largest = (0..size).map(|i| matrix[(i, i)].abs()).fold(1e-290, f64::max);
-    let mut root = zeros(size, size, "a factorisation")?;
-    let mut factor = |share: f64| {
-        root.copy_from_triangular_lower(matrix.as_ref());
-        (0..size).for_each(|i| root[(i, i)] += share * largest);
-        blocked_cholesky(root.as_mut(), BRIEF_SIDE, run)
+    let factor = |share: f64| {
+        let mut lower = zeros(size, size, "a factorisation")?;
+        lower.copy_from_triangular_lower(matrix.as_ref());
+        factor_with_damping(lower, share, 1.0, run)
     };
-    // Padding that only just suffices would leave L nearly singular, so more is taken.
-    let mut is_done = factor(4.0 * f64::EPSILON * (size + 16) as f64)?;
+    let mut found = factor(4.0 * f64::EPSILON * (size + 16) as f64)?;
     for share in [1e-10, 1e-7, 1e-6, 1e-5, 1e-4] {
-        is_done = is_done || (factor(share)? && factor(3.0 * share)?);
+        // Padding that only just suffices would leave L nearly singular, so more is taken.
+        if found.is_none() && factor(share)?.is_some() {
+            found = factor(3.0 * share)?;
+        }
     }
-    (1..size).for_each(|col| root.col_as_slice_mut(col)[..col].fill(0.0));
-    Ok(is_done.then_some(root))
+    Ok(found.map(|mut lower| {
+        (1..size).for_each(|col| lower.col_as_slice_mut(col)[..col].fill(0.0));
+        lower
+    }))
+}
+
+/// Replaces `values` by L⁻¹ · values.
+pub(crate) fn solve_lower(factor: MatRef<f64>, values: &mut [f64]) {
+    solve_lower_triangular_in_place(factor, ColMut::from_slice_mut(values).as_mat_mut(), Par::Seq);
+}
+
+/// Replaces `values` by (LLᵀ)⁻¹ · values.
+pub(crate) fn solve_factored(factor: MatRef<f64>, values: &mut [f64]) {
+    solve_lower(factor, values);
+    let values = ColMut::from_slice_mut(values).as_mat_mut();
+    solve_upper_triangular_in_place(factor.transpose(), values, Par::Seq);
 }
 
 /// The inverse of a lower triangular matrix.

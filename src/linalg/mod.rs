@@ -5,6 +5,7 @@
 
 mod factors;
 mod products;
+pub(crate) mod qp;
 pub mod simd;
 pub(crate) mod spectrum;
 
@@ -16,6 +17,7 @@ use faer::{ColMut, ColRef, Mat, MatMut, MatRef};
 pub use self::factors::{
     blocked_cholesky, cholesky, invert_factored, invert_lower, invert_positive, padded_cholesky,
 };
+pub(crate) use self::factors::{damped_cholesky, solve_factored, solve_lower};
 pub use self::products::{
     lower_product, multiply, multiply_lower, multiply_tile, product, symmetric_product,
 };

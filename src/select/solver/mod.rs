@@ -25,7 +25,6 @@ mod general;
 mod groups;
 mod path;
 mod problem;
-mod quadratic;
 mod scatter;
 mod solution;
 

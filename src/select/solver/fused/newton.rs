@@ -15,11 +15,11 @@ use faer::{Accum, Mat, MatRef};
 
 use super::cracks::{Crack, Relief};
 use super::schedule::Goal;
+use crate::linalg::qp;
 use crate::linalg::simd::{dot, scale};
 use crate::linalg::{self, Real, column_dots, product, slice_mut, symmetric_product};
 use crate::run::{Result, Run, memory};
 use crate::select::solver::problem::DualPoint;
-use crate::select::solver::quadratic;
 
 /// The share of the predicted fall that a step must reach.
 const SUFFICIENT_FALL: f64 = 1e-4;
@@ -186,10 +186,10 @@ impl<T: Real> Restricted<'_, T> {
         // is exact for it. The second is Newton's own, which always leads downhill.
         let secular: fn(f64) -> f64 = |gain| gain * (gain.sqrt() - 1.0);
         for (slope, trials) in [(secular, 3), (|gain| 0.5 * (gain - 1.0), 30)] {
-            let slope: Vec<f64> = free.iter().map(|&i| slope(fit.gains[i])).collect();
+            let slope: Vec<f64> = free.iter().map(|&i| -slope(fit.gains[i])).collect();
             let steepest = slope.iter().fold(0.0, |most, slope| slope.abs().max(most));
             let accuracy = steepest * steepest.clamp(1e-3, 0.03);
-            let end = quadratic::minimize(hessian.as_ref(), &slope, &start, accuracy, run)?;
+            let end = qp::minimize(hessian.as_ref(), &slope, &start, accuracy, run)?;
             let fall: f64 = free
                 .iter()
                 .zip(&end)

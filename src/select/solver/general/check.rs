@@ -7,11 +7,11 @@ use faer::{Accum, Mat, MatRef};
 
 use super::Explicit;
 use super::strands::Strands;
+use crate::linalg::qp;
 use crate::linalg::simd::scale;
 use crate::linalg::{self, convert, slice, slice_mut, symmetric_product};
 use crate::run::{Result, Run};
 use crate::select::solver::problem::DualPoint;
-use crate::select::solver::quadratic;
 
 const MAX_MENDS: usize = 3;
 /// Mending leaves at least this multiple of the gap squared.
@@ -108,9 +108,8 @@ impl Dual {
         );
         let norms: Vec<f64> =
             strands.rows().col_iter().map(|row| explicit.norm(slice(row))).collect();
-        let excess: Vec<f64> = self.pulls.iter().map(|pull| lambda * (pull - 1.0)).collect();
-        let lengths =
-            quadratic::minimize(hessian.as_ref(), &excess, &norms, 0.3 * goal * lambda, run)?;
+        let excess: Vec<f64> = self.pulls.iter().map(|pull| lambda * (1.0 - pull)).collect();
+        let lengths = qp::minimize(hessian.as_ref(), &excess, &norms, 0.3 * goal * lambda, run)?;
         let mut moved = atoms.to_owned();
         for (atom, (length, norm)) in moved.col_iter_mut().zip(lengths.iter().zip(&norms)) {
             scale(slice_mut(atom), length - norm);
