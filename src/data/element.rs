@@ -4,6 +4,10 @@ pub use half::f16;
 use half::slice::HalfFloatSliceExt;
 
 use crate::linalg::simd::vectorized;
+use crate::run::{Error, Result};
+
+/// Squares and sums of squares of larger values would overflow in the results.
+pub(crate) const MAX_MAGNITUDE: f64 = 1e100;
 
 /// A type whose every value f64 holds exactly.
 pub(crate) trait Element: Copy + Into<f64> {
@@ -66,6 +70,15 @@ element_types! { $
     I8(i8) {}
     U16(u16) {}
     I16(i16) {}
+}
+
+/// Fails if the value at this row and column of the argument `name` is NaN or too large.
+pub(crate) fn require_usable(value: f64, name: &str, place: [usize; 2]) -> Result<()> {
+    if value.abs() <= MAX_MAGNITUDE {
+        return Ok(());
+    }
+    let cause = why_unusable(value, MAX_MAGNITUDE);
+    Err(Error::input(format!("{name} has {cause} at row #, column #")).at(&place))
 }
 
 /// What is wrong with a value that is not within ±`limit`, in words that follow "has".

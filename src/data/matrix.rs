@@ -1,19 +1,36 @@
-//! A borrowed, strided view of the caller's values.
+//! A borrowed view of the caller's values.
 
 use std::ops::Range;
 
-use super::{Elements, with_values};
+use super::{Csr, Elements, Indices, Rescaling, with_values};
 use crate::run::{Error, Result};
 
-/// A matrix in the caller's memory, one sample a row. It is never copied whole or modified.
+/// A matrix in the caller's memory, one sample a row. It is never modified.
 #[derive(Clone, Copy, Debug)]
 pub struct Matrix<'a> {
     pub(super) elements: Elements<'a>,
-    origin: usize,
+    pub(super) layout: Layout<'a>,
     pub(super) shape: [usize; 2],
-    pub(super) strides: [isize; 2],
     /// Which of the caller's rows the view has, if not all.
-    pub(super) subset: Option<&'a [usize]>,
+    subset: Option<&'a [usize]>,
+    /// Which of the caller's columns is the view's first.
+    pub(super) first_col: usize,
+    pub(super) rescaling: Option<&'a Rescaling>,
+}
+
+/// Where entry (i, j) is among the elements.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Layout<'a> {
+    /// At `origin + i * strides[0] + j * strides[1]`.
+    Strided {
+        origin: usize,
+        strides: [isize; 2],
+    },
+    Sparse(Csr<'a>),
+    /// In the upper triangle of a symmetric matrix of this size, whose diagonal is 0.
+    Condensed {
+        size: usize,
+    },
 }
 
 impl<'a> Matrix<'a> {
@@ -38,7 +55,38 @@ impl<'a> Matrix<'a> {
                 "a {rows} x {cols} matrix with these strides does not fit in {length} values"
             )));
         }
-        Ok(Self { elements, origin, shape, strides, subset: None })
+        Ok(Self::new(elements, Layout::Strided { origin, strides }, shape))
+    }
+
+    /// Views compressed sparse rows: row i has the values from `starts[i]` up to `starts[i + 1]`,
+    /// in the columns that `indices` gives. Those may be in any order, and repeats are summed.
+    pub fn from_csr(
+        values: impl Into<Elements<'a>>,
+        starts: impl Into<Indices<'a>>,
+        indices: impl Into<Indices<'a>>,
+        cols: usize,
+    ) -> Result<Self> {
+        let elements = values.into();
+        let length = with_values!(elements, values => values.len());
+        let csr = Csr::new(starts.into(), indices.into(), length, cols)?;
+        Self::reach([csr.rows(), cols], [0, 0])?;
+        Ok(Self::new(elements, Layout::Sparse(csr), [csr.rows(), cols]))
+    }
+
+    /// Views the distances among `size` samples as a square matrix. They come as in R's `dist` and
+    /// SciPy's `pdist`: from sample 0 to each later one, then from sample 1, and so on.
+    pub fn from_condensed(values: impl Into<Elements<'a>>, size: usize) -> Result<Self> {
+        let elements = values.into();
+        let length = with_values!(elements, values => values.len());
+        if length != Self::condensed_length(size)? {
+            let text = format!("{length} distances are not one for each pair of {size} samples");
+            return Err(Error::input(text));
+        }
+        Ok(Self::new(elements, Layout::Condensed { size }, [size, size]))
+    }
+
+    fn new(elements: Elements<'a>, layout: Layout<'a>, shape: [usize; 2]) -> Self {
+        Self { elements, layout, shape, subset: None, first_col: 0, rescaling: None }
     }
 
     /// Views only these rows of a whole matrix.
@@ -49,12 +97,16 @@ impl<'a> Matrix<'a> {
 
     /// Views only these columns.
     pub(crate) fn with_cols(self, cols: Range<usize>) -> Self {
-        let origin = self.origin.wrapping_add_signed(cols.start as isize * self.strides[1]);
-        Self { origin, shape: [self.rows(), cols.len()], ..self }
+        Self { first_col: self.first_col + cols.start, shape: [self.rows(), cols.len()], ..self }
     }
 
-    /// How many elements a view extends before and after its entry (0, 0).
-    pub fn reach(shape: [usize; 2], strides: [isize; 2]) -> Result<(usize, usize)> {
+    /// Views a whole matrix as rescaled.
+    pub(crate) fn rescaled(self, rescaling: &'a Rescaling) -> Self {
+        Self { rescaling: Some(rescaling), shape: [self.rows(), rescaling.cols()], ..self }
+    }
+
+    /// How many elements a strided view extends before and after its entry (0, 0).
+    pub(crate) fn reach(shape: [usize; 2], strides: [isize; 2]) -> Result<(usize, usize)> {
         const MAX_ELEMENTS: usize = isize::MAX as usize / size_of::<f64>();
         let [rows, cols] = shape;
         let mut reach = [0usize; 2];
@@ -66,6 +118,12 @@ impl<'a> Matrix<'a> {
             return Err(Error::input(format!("the size of a {rows} x {cols} matrix overflows")));
         }
         Ok((reach[0], reach[1]))
+    }
+
+    /// The number of pairs among `size` samples.
+    pub(crate) fn condensed_length(size: usize) -> Result<usize> {
+        Self::reach([size, size], [0, 0])?;
+        Ok(size * size.saturating_sub(1) / 2)
     }
 
     /// The number of samples.
@@ -83,13 +141,37 @@ impl<'a> Matrix<'a> {
         self.elements
     }
 
+    /// The number of stored entries, if the matrix is sparse.
+    pub(crate) fn nonzeros(&self) -> Option<usize> {
+        match self.layout {
+            Layout::Sparse(csr) => Some(csr.nonzeros()),
+            _ => None,
+        }
+    }
+
+    /// Whether the caller gave distances, as [`Self::from_condensed`] takes them.
+    pub(crate) fn is_condensed(&self) -> bool {
+        matches!(self.layout, Layout::Condensed { .. })
+    }
+
     /// Whether the values of a column lie closer together than those of a row.
     pub(crate) fn is_column_major(&self) -> bool {
-        self.strides[0].unsigned_abs() < self.strides[1].unsigned_abs()
+        matches!(self.layout, Layout::Strided { strides: [down, across], .. }
+            if down.unsigned_abs() < across.unsigned_abs())
+    }
+
+    /// A whole matrix, or its transpose if that has the quicker rows to read.
+    pub(crate) fn in_storage_order(mut self) -> Self {
+        if let (true, Layout::Strided { strides, .. }) = (self.is_column_major(), &mut self.layout)
+        {
+            strides.reverse();
+            self.shape.reverse();
+        }
+        self
     }
 
     /// Fails if there are no rows or no columns. `name` is the argument's name.
-    pub fn require_entries(&self, name: &str) -> Result<()> {
+    pub(crate) fn require_entries(&self, name: &str) -> Result<()> {
         match self.shape {
             [0, _] => Err(Error::input(format!("{name} has no rows; it needs at least 1"))),
             [_, 0] => Err(Error::input(format!("{name} has no columns; it needs at least 1"))),
@@ -97,10 +179,9 @@ impl<'a> Matrix<'a> {
         }
     }
 
+    /// Which of the caller's rows a row of the view is.
     #[inline]
-    pub(super) fn position(&self, row: usize, col: usize) -> usize {
-        let row = self.subset.map_or(row, |rows| rows[row]);
-        let offset = row as isize * self.strides[0] + col as isize * self.strides[1];
-        self.origin.wrapping_add_signed(offset)
+    pub(crate) fn source_row(&self, row: usize) -> usize {
+        self.subset.map_or(row, |rows| rows[row])
     }
 }

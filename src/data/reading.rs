@@ -1,5 +1,6 @@
 //! Reads a view's values as f64, in whichever order suits its layout.
 
+use super::matrix::Layout;
 use super::{Element, Elements, Matrix, with_values};
 use crate::linalg::simd::vectorized;
 use crate::run::{ENTRY_WORK, blocks, task_size};
@@ -16,15 +17,22 @@ impl<'a> Matrix<'a> {
     /// One entry.
     pub fn get(&self, row: usize, col: usize) -> f64 {
         let mut entry = [0.0];
-        self.read(self.position(row, col), 1, &mut entry);
+        self.read_part(row, col, &mut entry);
         entry[0]
     }
 
     /// One row in place, if it is stored as consecutive f64.
     #[inline]
-    pub fn borrow_row(&self, row: usize) -> Option<&'a [f64]> {
-        match (self.elements, self.strides[1]) {
-            (Elements::F64(values), 1) => Some(&values[self.position(row, 0)..][..self.cols()]),
+    pub(crate) fn borrow_row(&self, row: usize) -> Option<&'a [f64]> {
+        match (self.elements, self.layout, self.rescaling) {
+            (
+                Elements::F64(values),
+                Layout::Strided { origin, strides: strides @ [_, 1] },
+                None,
+            ) => {
+                let start = position(origin, strides, self.source_row(row), self.first_col);
+                Some(&values[start..][..self.cols()])
+            }
             _ => None,
         }
     }
@@ -50,10 +58,11 @@ impl<'a> Matrix<'a> {
     /// Calls `visit` with the position in `rows` and the values of each of them.
     #[inline(always)]
     pub(crate) fn for_each_row(&self, rows: &[usize], mut visit: impl FnMut(usize, &[f64])) {
-        let mut buffer = Vec::new();
-        for (step, strip) in rows.chunks(STRIP).enumerate() {
+        // Rows that are stored whole are converted singly, and so are used while still in cache.
+        let (mut buffer, size) = (Vec::new(), if self.is_column_major() { STRIP } else { 1 });
+        for (step, strip) in rows.chunks(size).enumerate() {
             for (at, row) in self.lend_rows(strip, &mut buffer).enumerate() {
-                visit(step * STRIP + at, row);
+                visit(step * size + at, row);
             }
         }
     }
@@ -61,26 +70,87 @@ impl<'a> Matrix<'a> {
     /// Copies the given rows into `out`, one after another.
     pub fn read_rows(&self, rows: &[usize], out: &mut [f64]) {
         let cols = self.cols();
-        let col_stride = self.strides[1];
-        if !self.is_column_major() || rows.len() == 1 {
-            for (&row, out) in rows.iter().zip(out.chunks_exact_mut(cols.max(1))) {
-                self.read(self.position(row, 0), col_stride, out);
+        match self.layout {
+            // Going down each column uses every cache line that it fetches.
+            Layout::Strided { origin, strides } if self.is_column_major() && rows.len() > 1 => {
+                with_values!(self.elements, values => for col in 0..self.stored(self.first_col, cols) {
+                    for (slot, &row) in rows.iter().enumerate() {
+                        let at = position(origin, strides, self.source_row(row), self.first_col + col);
+                        out[slot * cols + col] = widen(values[at]);
+                    }
+                });
+                for (&row, out) in rows.iter().zip(out.chunks_exact_mut(cols.max(1))) {
+                    self.rescale(self.source_row(row), self.first_col, out);
+                }
             }
-            return;
+            _ => (rows.iter().zip(out.chunks_exact_mut(cols.max(1))))
+                .for_each(|(&row, out)| self.read_part(row, 0, out)),
         }
-        // Column-major input: going down each column uses every cache line that it fetches.
-        with_values!(self.elements, values => for col in 0..cols {
-            for (slot, &row) in rows.iter().enumerate() {
-                out[slot * cols + col] = widen(values[self.position(row, col)]);
+    }
+
+    /// Copies the entries of a row from column `col` on, as many as `out` holds.
+    #[inline]
+    pub(crate) fn read_part(&self, row: usize, col: usize, entries: &mut [f64]) {
+        let (row, col) = (self.source_row(row), self.first_col + col);
+        let stored = self.stored(col, entries.len());
+        let out = &mut entries[..stored];
+        with_values!(self.elements, values => match self.layout {
+            _ if stored == 0 => {}
+            Layout::Strided { origin, strides } => {
+                read_strided(values, position(origin, strides, row, col), strides[1], out);
             }
+            Layout::Sparse(csr) => {
+                out.fill(0.0);
+                for at in csr.entries(row) {
+                    if let Some(entry) = out.get_mut(csr.indices.get(at).wrapping_sub(col)) {
+                        *entry += widen(values[at]);
+                    }
+                }
+            }
+            Layout::Condensed { size } => for (col, out) in (col..).zip(out) {
+                *out = condensed_entry(values, size, row, col);
+            },
+        });
+        self.rescale(row, col, entries);
+    }
+
+    /// Copies the entries of a row in these columns.
+    pub(crate) fn read_entries(&self, row: usize, cols: &[usize], out: &mut [f64]) {
+        let (pairs, source) = (out.iter_mut().zip(cols), self.source_row(row));
+        with_values!(self.elements, values => match (self.layout, self.rescaling) {
+            (Layout::Strided { origin, strides }, None) => pairs.for_each(|(out, col)| {
+                *out = widen(values[position(origin, strides, source, self.first_col + col)]);
+            }),
+            (Layout::Condensed { size }, None) => pairs.for_each(|(out, col)| {
+                *out = condensed_entry(values, size, source, self.first_col + col);
+            }),
+            _ => pairs.for_each(|(out, &col)| *out = self.get(row, col)),
         });
     }
 
+    /// Calls `visit` with the column and the value of each entry of a row of a whole matrix. A
+    /// sparse row gives only those that it stores, as it stores them.
+    pub(crate) fn for_each_stored(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
+        match self.layout {
+            Layout::Sparse(csr) => with_values!(self.elements, values => {
+                csr.entries(row).for_each(|at| visit(csr.indices.get(at), widen(values[at])));
+            }),
+            _ => self.for_each_row(&[row], |_, values| {
+                values.iter().enumerate().for_each(|(col, &value)| visit(col, value));
+            }),
+        }
+    }
+
     /// Sets `out[j]` to the sum over `rows` of the entries in column `cols[j]`.
-    pub fn sum_rows(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) {
-        let starts: Vec<usize> = rows.iter().map(|&row| self.position(row, 0)).collect();
+    pub(crate) fn sum_rows(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) {
+        let Layout::Strided { origin, strides } = self.layout else {
+            let sum = |col| rows.iter().map(|&row| self.get(row, col)).sum();
+            return out.iter_mut().zip(cols).for_each(|(out, &col)| *out = sum(col));
+        };
+        let start = |&row| position(origin, strides, self.source_row(row), self.first_col);
+        let starts: Vec<usize> = rows.iter().map(start).collect();
         for (out, &col) in out.iter_mut().zip(cols) {
-            let offset = col as isize * self.strides[1];
+            let offset = col as isize * strides[1];
             let places = starts.iter().map(|start| start.wrapping_add_signed(offset));
             *out = match self.elements {
                 Elements::U8(values) => places.map(|at| i64::from(values[at])).sum::<i64>() as f64,
@@ -92,17 +162,15 @@ impl<'a> Matrix<'a> {
     }
 
     /// The greatest entry, or the place of one that is NaN or beyond ±`limit`.
-    pub fn greatest_within(&self, limit: f64) -> std::result::Result<f64, [usize; 2]> {
+    pub(crate) fn greatest_within(&self, limit: f64) -> std::result::Result<f64, [usize; 2]> {
         const PIECE: usize = 512;
-        // Reading along the shorter stride uses every cache line that it fetches.
-        let [row_step, col_step] = self.strides.map(isize::unsigned_abs);
-        let along = usize::from(col_step <= row_step || self.subset.is_some());
+        let (stored, is_turned) = (self.in_storage_order(), self.is_column_major());
+        let [lines, length] = stored.shape;
         let (mut buffer, mut greatest) = ([0.0; PIECE], [f64::NEG_INFINITY; PIECE]);
-        for line in 0..self.shape[1 - along] {
-            let place = |step: usize| if along == 1 { [line, step] } else { [step, line] };
-            for steps in blocks(self.shape[along], PIECE) {
-                let ([row, col], piece) = (place(steps.start), &mut buffer[..steps.len()]);
-                self.read(self.position(row, col), self.strides[along], piece);
+        for line in 0..lines {
+            for steps in blocks(length, PIECE) {
+                let piece = &mut buffer[..steps.len()];
+                stored.read_part(line, steps.start, piece);
                 let within = vectorized(
                     #[inline(always)]
                     || {
@@ -114,21 +182,47 @@ impl<'a> Matrix<'a> {
                 );
                 if !within {
                     let good = piece.iter().take_while(|value| value.abs() <= limit).count();
-                    return Err(place(steps.start + good));
+                    let step = steps.start + good;
+                    return Err(if is_turned { [step, line] } else { [line, step] });
                 }
             }
         }
         Ok(greatest.into_iter().fold(f64::NEG_INFINITY, f64::max))
     }
 
-    fn read(&self, start: usize, stride: isize, out: &mut [f64]) {
-        with_values!(self.elements, values => match stride {
-            1 => Element::widen(&values[start..][..out.len()], out),
-            _ => for (step, out) in out.iter_mut().enumerate() {
-                *out = widen(values[start.wrapping_add_signed(step as isize * stride)]);
-            },
-        });
+    /// How many of `count` columns from `col` on are in the caller's memory.
+    #[inline]
+    fn stored(&self, col: usize, count: usize) -> usize {
+        self.rescaling.map_or(count, |rescaling| count.min(rescaling.stored_cols - col))
     }
+
+    #[inline]
+    fn rescale(&self, row: usize, col: usize, entries: &mut [f64]) {
+        if let Some(rescaling) = self.rescaling {
+            rescaling.apply(row, col, entries);
+        }
+    }
+}
+
+#[inline(always)]
+fn position(origin: usize, strides: [isize; 2], row: usize, col: usize) -> usize {
+    origin.wrapping_add_signed(row as isize * strides[0] + col as isize * strides[1])
+}
+
+#[inline(always)]
+fn read_strided<T: Element>(values: &[T], start: usize, stride: isize, out: &mut [f64]) {
+    if stride == 1 {
+        return T::widen(&values[start..][..out.len()], out);
+    }
+    for (step, out) in out.iter_mut().enumerate() {
+        *out = widen(values[start.wrapping_add_signed(step as isize * stride)]);
+    }
+}
+
+#[inline(always)]
+fn condensed_entry<T: Element>(values: &[T], size: usize, row: usize, col: usize) -> f64 {
+    let (low, high) = (row.min(col), row.max(col));
+    if low == high { 0.0 } else { widen(values[low * (2 * size - low - 3) / 2 + high - 1]) }
 }
 
 #[inline(always)]

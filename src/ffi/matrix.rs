@@ -1,12 +1,12 @@
-//! The strided view in which all numbers arrive.
+//! The view in which all numbers arrive.
 
 use libc::{c_int, c_void};
 
 use super::pointers::{array, required};
-use crate::data::{Elements, Matrix, f16};
+use crate::data::{Elements, Indices, Matrix, f16};
 use crate::run::{Error, Result};
 
-/// The type of a matrix's elements.
+/// The type of a matrix's elements, or for the last two how they are packed.
 #[repr(C)]
 pub enum repsel_element {
     /// `double`
@@ -23,6 +23,11 @@ pub enum repsel_element {
     REPSEL_I16 = 5,
     /// `uint16_t`
     REPSEL_U16 = 6,
+    /// Sparse rows: a matrix's `data` points to a `repsel_csr`, and its strides are ignored.
+    REPSEL_CSR = 100,
+    /// Distances as in R's `dist` and SciPy's `pdist`: a square matrix's `data` points to the
+    /// `rows * (rows - 1) / 2` doubles above its diagonal, row after row. Its strides are ignored.
+    REPSEL_CONDENSED = 101,
 }
 
 /// Evaluates the body with `T` as the Rust type of a `repsel_element`.
@@ -61,12 +66,62 @@ pub struct repsel_matrix {
     col_stride: isize,
 }
 
+/// Compressed sparse rows. Row i has the `values` from `starts[i]` up to `starts[i + 1]`, in the
+/// columns that `indices` gives, from 0. Those may be in any order, and repeats are summed.
+#[repr(C)]
+pub struct repsel_csr {
+    values: *const c_void,
+    /// The type of the values: a `repsel_element`.
+    element: c_int,
+    /// One more offset than there are rows, from 0 up.
+    starts: *const c_void,
+    indices: *const c_void,
+    /// The size of the integers in `starts` and `indices`: 4 or 8.
+    index_bytes: usize,
+}
+
 /// The matrix that an argument describes.
 pub(super) fn view<'a>(matrix: Option<&'a repsel_matrix>, name: &str) -> Result<Matrix<'a>> {
+    const CSR: c_int = repsel_element::REPSEL_CSR as c_int;
+    const CONDENSED: c_int = repsel_element::REPSEL_CONDENSED as c_int;
     let &repsel_matrix { data, element, rows, cols, row_stride, col_stride } =
         required(matrix, name)?;
-    // SAFETY: the header's rule on arrays.
-    unsafe { strided(data, element, 0, [rows, cols], [row_stride, col_stride], name) }
+    let data_name = || format!("the data of {name}");
+    // SAFETY: the header's rule on arrays, and what `repsel_element` says that `data` points to.
+    unsafe {
+        match element {
+            CSR => sparse(&array(data.cast(), 1, &data_name())?[0], [rows, cols], name),
+            CONDENSED if rows != cols => Err(Error::input(format!(
+                "{name} is {rows} x {cols}, but distances must be square"
+            ))),
+            CONDENSED => {
+                let length = Matrix::condensed_length(rows)?;
+                Matrix::from_condensed(array(data.cast::<f64>(), length, &data_name())?, rows)
+            }
+            _ => strided(data, element, 0, [rows, cols], [row_stride, col_stride], name),
+        }
+    }
+}
+
+/// # Safety
+/// The arrays have the lengths that `repsel_csr` states, and do not change during `'a`.
+unsafe fn sparse<'a>(csr: &repsel_csr, [rows, cols]: [usize; 2], name: &str) -> Result<Matrix<'a>> {
+    // SAFETY: this function's own condition.
+    let integers = |start: *const c_void, count, name| unsafe {
+        match csr.index_bytes {
+            4 => Ok(Indices::I32(array(start.cast(), count, name)?)),
+            8 => Ok(Indices::I64(array(start.cast(), count, name)?)),
+            bytes => Err(Error::input(format!("index_bytes is {bytes}; it must be 4 or 8"))),
+        }
+    };
+    let starts = integers(csr.starts, rows.saturating_add(1), "starts")?;
+    let count = starts.last_offset()?;
+    let indices = integers(csr.indices, count, "indices")?;
+    with_element_type!(csr.element, name, T => {
+        // SAFETY: likewise.
+        let values = unsafe { array(csr.values.cast::<T>(), count, "values") }?;
+        Matrix::from_csr(values, starts, indices, cols)
+    })
 }
 
 /// The matrix whose entry (0, 0) is `offset` elements past `data`.

@@ -8,6 +8,7 @@
 // Types carry their C names, and the header states the caller's duties once for all functions.
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 
+mod assign;
 mod bags;
 mod blocks;
 mod frame;

@@ -16,7 +16,7 @@ pub struct repsel_prototypes {
 
 /// Picks exactly `k` typical rows of `x`. `labels` is NULL with a `label_count` of 0, or holds any
 /// one number for each row's class; every class then gets a pick, if `k` allows. The options are
-/// `weights`, `include`, `neighbor_graph` and `search`.
+/// `metric`, `standardize`, `weights`, `include`, `neighbor_graph` and `search`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn repsel_prototypes_new(
     x: Option<&repsel_matrix>,
@@ -63,6 +63,27 @@ pub extern "C" fn repsel_prototypes_weights(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> repsel_status {
     guard(|| lend(&required(prototypes, "prototypes")?.found.weights, values, count))
+}
+
+/// Lends what `standardize` subtracted from each feature; nothing if it was off. With the
+/// deviations, it is the option by which `repsel_assign` treats new rows alike.
+#[unsafe(no_mangle)]
+pub extern "C" fn repsel_prototypes_means(
+    prototypes: Option<&repsel_prototypes>,
+    values: Option<&mut MaybeUninit<*const f64>>,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> repsel_status {
+    guard(|| lend(&required(prototypes, "prototypes")?.found.moments.means, values, count))
+}
+
+/// Lends what `standardize` divided each feature by; nothing if it was off.
+#[unsafe(no_mangle)]
+pub extern "C" fn repsel_prototypes_deviations(
+    prototypes: Option<&repsel_prototypes>,
+    values: Option<&mut MaybeUninit<*const f64>>,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> repsel_status {
+    guard(|| lend(&required(prototypes, "prototypes")?.found.moments.deviations, values, count))
 }
 
 /// The weighted sum of the distances from the samples to their nearest picks.

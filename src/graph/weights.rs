@@ -8,11 +8,15 @@ use crate::data::Matrix;
 use crate::neighbors::measure_pairs;
 use crate::neighbors::search::{Request, Search, search};
 use crate::run::{Bounds, Options, Result, Run, options};
-use crate::space::Samples;
+use crate::space::{Metric, Samples, Space};
 
 options! {
     /// How the weight graphs are built.
     pub struct GraphOptions {
+        /// How far apart two samples are. With `precomputed`, X is the n x n distances.
+        metric: Metric = Metric::Euclidean,
+        /// Give each feature a mean of 0 and a variance of 1 first.
+        standardize: bool = false,
         /// Two samples are similar if each is among this many nearest to the other.
         n_similar: usize = 2,
         /// Two samples are dissimilar if each is among this many farthest from the other.
@@ -82,5 +86,6 @@ pub fn dissimilarity_graph(x: Matrix, options: &GraphOptions, run: &Run) -> Resu
 
 fn graphs_of(x: Matrix, options: &GraphOptions, run: &Run) -> Result<WeightGraphs> {
     options.validate()?;
-    weight_graphs(&Samples::new(x, "X", run)?.centered(), options, run)
+    let space = Space::new(x, options.metric, options.standardize, run)?;
+    weight_graphs(&space.samples(run)?.centered(), options, run)
 }

@@ -10,13 +10,13 @@ use faer::linalg::triangular_solve::{
 use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{Accum, ColMut, Mat, MatMut, MatRef, Par};
 
-use super::{Real, mirror_lower, multiply, multiply_lower, product, strips, zeros};
+use super::{Real, convert, mirror_lower, multiply, multiply_lower, product, strips, zeros};
 use crate::run::{Result, Run, blocks};
 
 /// Columns factored at a time. The rest of the work is shared among the threads.
 const PANEL: usize = 192;
 /// A matrix of this side is factored or inverted too soon for anyone to wait on cancelling it.
-const BRIEF_SIDE: usize = 1024;
+pub(super) const BRIEF_SIDE: usize = 1024;
 
 /// Overwrites the lower triangle with its Cholesky factor; false if not positive definite.
 pub fn cholesky<T: Real>(matrix: MatMut<T>) -> bool {
@@ -159,4 +159,9 @@ pub fn invert_factored<T: Real>(mut matrix: Mat<T>, run: &Run) -> Result<Mat<T>>
     }
     mirror_lower(matrix.as_mut());
     Ok(matrix)
+}
+
+/// As many orthonormal columns, whose span holds that of `columns`. They must not outnumber its rows.
+pub(crate) fn orthonormal_basis<T: Real>(columns: MatRef<T>) -> Mat<T> {
+    convert(convert::<f64, T>(columns).qr().compute_thin_Q().as_ref())
 }

@@ -17,7 +17,7 @@ use faer::{ColMut, ColRef, Mat, MatMut, MatRef};
 pub use self::factors::{
     blocked_cholesky, cholesky, invert_factored, invert_lower, invert_positive, padded_cholesky,
 };
-pub(crate) use self::factors::{damped_cholesky, solve_factored, solve_lower};
+pub(crate) use self::factors::{damped_cholesky, orthonormal_basis, solve_factored, solve_lower};
 pub use self::products::{
     lower_product, multiply, multiply_lower, multiply_tile, product, symmetric_product,
 };

@@ -1,17 +1,17 @@
 //! The nearest pick of every sample.
 
+use std::ops::Range;
+
+use super::measure;
 use super::products::{Lanes, line_by_line};
 use super::tiles::lanes_where;
 use super::tolerance::Tolerance;
 use super::{Copies, LANES, Panel, Quantized, Quantizer, Side, TILE_ROWS, TileSpace, TopK};
-use super::{fingerprint, measure};
 use crate::data::Matrix;
 use crate::linalg::simd::vectorized;
-use crate::run::{Result, Run, blocks, memory};
+use crate::run::{ENTRY_WORK, Result, Run, blocks, memory, task_size};
 use crate::space::Samples;
 
-/// Multiply-adds in one task.
-const TASK_WORK: usize = 1 << 23;
 /// Reading and measuring a sample costs as much as comparing it with this many picks.
 const OVERHEAD_PICKS: usize = 128;
 
@@ -19,15 +19,62 @@ const OVERHEAD_PICKS: usize = 128;
 ///
 /// A pick belongs to itself. Other ties go to the earlier pick. `picks` must not be empty.
 pub fn assign(samples: &Samples, picks: &[usize], run: &Run) -> Result<(Vec<usize>, Vec<f64>)> {
+    let (mut positions, distances) = if samples.pairwise().is_some() {
+        assign_pairwise(samples, 0..samples.count(), picks, run)?
+    } else {
+        let mut values = memory::filled(0.0, picks.len() * samples.dim(), "the picks")?;
+        samples.matrix().read_rows(picks, &mut values);
+        let rows = Matrix::from_rows(&values, picks.len(), samples.dim())?;
+        assign_to_rows(samples, &Samples::new(rows, "the picks", run)?, run)?
+    };
+    picks.iter().enumerate().rev().for_each(|(position, &pick)| positions[pick] = position);
+    Ok((positions, distances))
+}
+
+/// The same for a range of samples that have no coordinates. Every tie goes to the earlier pick.
+pub(crate) fn assign_pairwise(
+    samples: &Samples,
+    range: Range<usize>,
+    picks: &[usize],
+    run: &Run,
+) -> Result<(Vec<usize>, Vec<f64>)> {
+    let (matrix, pairwise) = (samples.matrix(), samples.pairwise().expect("pairwise samples"));
+    let to_picks = pairwise.targets(picks.iter().map(|&pick| matrix.source_row(pick)).collect())?;
+    let size = task_size((picks.len() + OVERHEAD_PICKS) * ENTRY_WORK);
+    let parts = run.map(blocks(range.len(), size), |part| {
+        let (mut distances, mut top_k) = (vec![0.0; picks.len()], TopK::new(Side::Nearest, 1));
+        let mut nearest = Vec::with_capacity(part.len());
+        for sample in part {
+            pairwise.distances(matrix.source_row(range.start + sample), &to_picks, &mut distances);
+            for (position, distance) in (0..).zip(&distances) {
+                top_k.offer_in_order(position, (distance * samples.scale()).powi(2));
+            }
+            nearest.extend(top_k.finish().map(|(position, least)| (position as usize, least)));
+        }
+        Ok(nearest)
+    })?;
+    Ok(parts.into_iter().flatten().unzip())
+}
+
+/// The same for dense samples, whose unit must suit the picks. Every tie goes to the earlier pick.
+pub(crate) fn assign_to_rows(
+    samples: &Samples,
+    picks: &Samples,
+    run: &Run,
+) -> Result<(Vec<usize>, Vec<f64>)> {
     let (matrix, count, dim) = (samples.matrix(), samples.count(), samples.dim());
-    let mut values = memory::filled(0.0, picks.len() * dim, "the picks")?;
-    matrix.read_rows(picks, &mut values);
+    memory::ensure::<f64>(&[picks.count(), dim], "the picks")?;
+    let (all, pick_rows, mut buffer) =
+        (Vec::from_iter(0..picks.count()), picks.matrix(), Vec::new());
+    let values: Vec<&[f64]> = pick_rows.lend_rows(&all, &mut buffer).collect();
     let quantizer = Quantizer::new(samples)?;
-    let targets = Targets::new(&quantizer, &values, run)?;
+    let codes = Quantized::of_rows(&quantizer, values.iter().copied())?;
+    let distinct = Copies::of(picks, 1, run)?.kept;
+    let targets = QuantizedPicks { tolerance: codes.tolerance(), codes, distinct };
 
     let (mut positions, mut distances) = (vec![0; count], vec![0.0; count]);
     let work = (dim + 16) * (targets.distinct.len() + OVERHEAD_PICKS);
-    let size = (TASK_WORK / work + 1).next_multiple_of(LANES);
+    let size = task_size(work).next_multiple_of(LANES);
     let tasks = blocks(count, size).zip(positions.chunks_mut(size).zip(distances.chunks_mut(size)));
     let scratch = || (Vec::new(), Vec::new(), TopK::new(Side::Nearest, 1));
     run.for_each_with(tasks, scratch, |(buffer, space, top_k), (task, (positions, distances))| {
@@ -39,7 +86,7 @@ pub fn assign(samples: &Samples, picks: &[usize], run: &Run) -> Result<(Vec<usiz
             let lists = candidates.chunk_by(|a, b| a.lane == b.lane);
             for ((row, list), (position, distance)) in rows.zip(lists).zip(&mut results) {
                 for &Candidate { pick, .. } in list {
-                    let target = &values[pick as usize * dim..][..dim];
+                    let target = values[pick as usize];
                     top_k.offer(pick, measure(row, target, samples.scale()));
                 }
                 for (pick, least) in top_k.finish() {
@@ -49,12 +96,10 @@ pub fn assign(samples: &Samples, picks: &[usize], run: &Run) -> Result<(Vec<usiz
         }
         Ok(())
     })?;
-    picks.iter().enumerate().rev().for_each(|(position, &pick)| positions[pick] = position);
     Ok((positions, distances))
 }
 
-/// The picks, rounded.
-struct Targets {
+struct QuantizedPicks {
     codes: Quantized,
     tolerance: Tolerance,
     /// Those that are no copy of an earlier one.
@@ -68,20 +113,7 @@ struct Candidate {
     estimate: f32,
 }
 
-impl Targets {
-    fn new(quantizer: &Quantizer, values: &[f64], run: &Run) -> Result<Self> {
-        let dim = quantizer.matrix.cols();
-        let fingerprints: Vec<u64> = values.chunks(dim).map(fingerprint).collect();
-        let copies = Copies::find(
-            Matrix::from_rows(values, fingerprints.len(), dim)?,
-            &fingerprints,
-            1,
-            run,
-        )?;
-        let codes = Quantized::of_rows(quantizer, values.chunks(dim))?;
-        Ok(Self { tolerance: codes.tolerance(), codes, distinct: copies.kept })
-    }
-
+impl QuantizedPicks {
     /// What the estimates cannot rule out, lane by lane. Each of `samples` has at least one.
     fn candidates(&self, samples: &Quantized, space: &mut TileSpace) -> Vec<Candidate> {
         let lanes: [u32; LANES] = std::array::from_fn(|lane| lane as u32);

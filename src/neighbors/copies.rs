@@ -1,11 +1,40 @@
-//! Identical samples. Ties go to the lower index, so only the first few copies can be neighbours.
+//! Samples that are copies of one another: exactly, by hashing, or but for rounding, by sorting.
 
-use crate::data::Matrix;
+use super::ExactDistance;
+use super::projection::sort_along;
+use crate::data::rows_a_task;
 use crate::linalg::simd::vectorized;
-use crate::run::{Result, Run};
+use crate::run::{Result, Run, blocks, memory};
+use crate::space::Samples;
+
+/// Samples differ only by rounding if they are within this share of the data's typical spread.
+const TOLERANCE: f64 = 1e-9;
+
+/// For each sample, a sample that stands for it and for all that differ from it only by rounding.
+pub(crate) fn originals(samples: &Samples, run: &Run) -> Result<Vec<usize>> {
+    let (count, mut rng) = (samples.count(), fastrand::Rng::with_seed(0));
+    let entry = |_| (0.5 + rng.f64()) * if rng.bool() { 1.0 } else { -1.0 };
+    let direction: Vec<f64> = (0..samples.dim()).map(entry).collect();
+    let mut originals: Vec<usize> = (0..count).collect();
+    let line = sort_along(samples, &originals, &direction, run)?;
+    let tolerance = TOLERANCE * (line[3 * count / 4].0 - line[count / 4].0);
+    let mut exact = ExactDistance::new(samples);
+    let (mut place, mut original) = line[0];
+    for (step, &(next_place, next)) in line.iter().enumerate().skip(1) {
+        if next_place - place <= tolerance && exact.measure(original, next).sqrt() <= tolerance {
+            originals[next] = original;
+        } else {
+            (place, original) = (next_place, next);
+        }
+        if step % 256 == 0 {
+            run.check()?;
+        }
+    }
+    Ok(originals)
+}
 
 /// A number that is the same for equal rows and seldom for others.
-pub(crate) fn fingerprint(row: &[f64]) -> u64 {
+pub(super) fn fingerprint(row: &[f64]) -> u64 {
     vectorized(
         #[inline(always)]
         || {
@@ -22,7 +51,8 @@ pub(crate) fn fingerprint(row: &[f64]) -> u64 {
     )
 }
 
-/// The samples that a search needs, and the surplus copies that it can leave out.
+/// The samples that a search needs, and the surplus exact copies that it can leave out. Ties go to
+/// the lower index, so only the first few copies of a sample can be anyone's neighbours.
 pub(crate) struct Copies {
     /// Rising.
     pub(crate) kept: Vec<u32>,
@@ -31,30 +61,44 @@ pub(crate) struct Copies {
 }
 
 impl Copies {
-    /// Keeps the first `most` copies of each row, given each row's [`fingerprint`].
-    pub(crate) fn find(rows: Matrix, fingerprints: &[u64], most: usize, run: &Run) -> Result<Self> {
+    /// Keeps the first `most` copies of each sample.
+    pub(crate) fn of(samples: &Samples, most: usize, run: &Run) -> Result<Self> {
+        let (count, size) = (samples.count(), rows_a_task(samples.dim()));
+        let mut fingerprints = memory::filled(0, count, "the search for copies")?;
+        run.for_each(blocks(count, size).zip(fingerprints.chunks_mut(size)), |(rows, out)| {
+            samples.matrix().for_each_row(&Vec::from_iter(rows), |at, x| out[at] = fingerprint(x));
+            Ok(())
+        })?;
+        Self::find(samples, &fingerprints, most, run)
+    }
+
+    /// The same, given each sample's [`fingerprint`].
+    pub(super) fn find(
+        samples: &Samples,
+        fingerprints: &[u64],
+        most: usize,
+        run: &Run,
+    ) -> Result<Self> {
         let mut sorted: Vec<(u64, u32)> = fingerprints.iter().copied().zip(0..).collect();
         sorted.sort_unstable();
-        let (mut surplus, mut is_kept) = (Vec::new(), vec![true; fingerprints.len()]);
-        let (mut first, mut other) = (vec![0.0; rows.cols()], vec![0.0; rows.cols()]);
+        let (mut surplus, mut is_kept) = (Vec::new(), vec![true; sorted.len()]);
+        let mut exact = ExactDistance::new(samples);
         for group in sorted.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > most) {
-            rows.read_rows(&[group[0].1 as usize], &mut first);
-            let (mut copies, mut last_kept) = (0, 0);
+            let (first, mut copies, mut last_kept) = (group[0].1 as usize, 0, 0);
             for (step, &(_, sample)) in group.iter().enumerate() {
                 if step % 256 == 0 {
                     run.check()?;
                 }
-                rows.read_rows(&[sample as usize], &mut other);
-                if first == other && copies < most {
+                let is_copy = exact.measure(first, sample as usize) == 0.0;
+                if is_copy && copies < most {
                     (copies, last_kept) = (copies + 1, sample);
-                } else if first == other {
+                } else if is_copy {
                     surplus.push([sample, last_kept]);
                     is_kept[sample as usize] = false;
                 }
             }
         }
-        let kept =
-            (0..fingerprints.len() as u32).filter(|&sample| is_kept[sample as usize]).collect();
+        let kept = (0..is_kept.len() as u32).filter(|&sample| is_kept[sample as usize]).collect();
         Ok(Self { kept, surplus })
     }
 }

@@ -1,13 +1,11 @@
 //! Exact distances, one pair at a time.
 
 use crate::linalg::simd::{sum_pairs, vectorized};
-use crate::run::{Result, Run};
+use crate::run::{ENTRY_WORK, Result, Run, task_size};
 use crate::space::Samples;
 
 /// Shorter rows gain nothing from vector instructions.
 const MIN_VECTOR_LENGTH: usize = 32;
-/// Entries that one task of [`measure_pairs`] reads.
-const TASK_ENTRIES: usize = 1 << 17;
 
 /// The squared distance between two rows of the caller's own values, times `scale`².
 #[inline(always)]
@@ -36,6 +34,10 @@ impl<'a> ExactDistance<'a> {
     /// The squared distance. A sample that repeats from the last call is not read again.
     pub(crate) fn measure(&mut self, from: usize, to: usize) -> f64 {
         let (matrix, scale) = (self.samples.matrix(), self.samples.scale());
+        if let Some(pairwise) = self.samples.pairwise() {
+            let distance = pairwise.distance(matrix.source_row(from), matrix.source_row(to));
+            return (distance * scale).powi(2);
+        }
         let [first, second] = &mut self.held;
         let [a, b] = [(from, first), (to, second)].map(|(index, (held, row))| {
             if let Some(row) = matrix.borrow_row(index) {
@@ -58,7 +60,7 @@ impl<'a> ExactDistance<'a> {
 
 /// The squared distance of each pair, in parallel.
 pub(crate) fn measure_pairs(samples: &Samples, pairs: &[[u32; 2]], run: &Run) -> Result<Vec<f64>> {
-    let size = TASK_ENTRIES.div_ceil(samples.dim() + 32);
+    let size = task_size((samples.dim() + 32) * ENTRY_WORK);
     Ok(run
         .map(pairs.chunks(size), |pairs| Ok(ExactDistance::new(samples).measure_all(pairs)))?
         .concat())

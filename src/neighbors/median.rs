@@ -1,7 +1,8 @@
 //! The median squared distance.
 //!
-//! A pilot sample of pairs brackets the median. Estimates inside the bracket are kept as they go
-//! by, and those few that rounding could move across the middle are measured.
+//! As in Floyd and Rivest's selection, a pilot sample of pairs brackets the median. The estimates
+//! inside the bracket are kept, and the few that quantising could move across the middle are
+//! measured exactly.
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -11,16 +12,14 @@ use super::tiles::lanes_where;
 use super::top_k::TIE;
 use super::{LANES, Panel, Quantized, Side, TILE_ROWS, Tile, measure_pairs};
 use crate::linalg::simd::vectorized;
-use crate::run::{Result, Run, blocks};
-use crate::space::Samples;
+use crate::run::{ENTRY_WORK, Result, Run, blocks, memory, task_size};
+use crate::space::{Pairwise, Samples};
 
 /// Above this many samples the median is that of a sample of pairs.
 pub(crate) const MAX_EXACT_MEDIAN: usize = 4096;
 const SAMPLED_PAIRS: usize = 16_384;
 /// The bracket's reach to either side, in standard errors of the pilot's median.
 const REACH: f64 = 4.0;
-/// Multiply-adds that are worth a task.
-const TASK_WORK: usize = 1 << 24;
 
 /// The median of all n² squared distances; above 4,096 samples, of a fixed sample of pairs.
 pub fn median_squared_distance(samples: &Samples, run: &Run) -> Result<f64> {
@@ -33,10 +32,27 @@ pub fn median_squared_distance(samples: &Samples, run: &Run) -> Result<f64> {
         let mut distances = measure_pairs(samples, &pairs, run)?;
         return Ok(*distances.select_nth_unstable_by(SAMPLED_PAIRS / 2, f64::total_cmp).1);
     }
+    if let Some(pairwise) = samples.pairwise() {
+        return median_of_pairwise(samples, pairwise, run);
+    }
     let (codes, _) = Quantized::new(samples, run)?;
     let bracket = MedianBracket::new(&codes);
     bracket.visit_all(run)?;
     bracket.median(samples, run)
+}
+
+fn median_of_pairwise(samples: &Samples, pairwise: &Pairwise, run: &Run) -> Result<f64> {
+    let count = samples.count();
+    let rows: Vec<usize> = (0..count).map(|sample| samples.matrix().source_row(sample)).collect();
+    let mut distances = memory::filled(0.0, count * count, "the median distance")?;
+    let to_all = pairwise.targets(rows.clone())?;
+    run.for_each(rows.iter().zip(distances.chunks_mut(count)), |(&row, out)| {
+        pairwise.distances(row, &to_all, out);
+        Ok(())
+    })?;
+    let (below, upper, _) = distances.select_nth_unstable_by(count * count / 2, f64::total_cmp);
+    let lower = if count % 2 == 0 { below.iter().copied().fold(0.0, f64::max) } else { *upper };
+    Ok(((lower * samples.scale()).powi(2) + (*upper * samples.scale()).powi(2)) / 2.0)
 }
 
 /// The estimates near the median. It must visit every pair once.
@@ -103,7 +119,7 @@ impl<'a> MedianBracket<'a> {
     fn visit_all(&self, run: &Run) -> Result<()> {
         let (codes, count) = (self.codes, self.codes.count());
         let all: Vec<u32> = (0..count as u32).collect();
-        let size = (TASK_WORK / (count * (codes.dim() + 32)) + 1).next_multiple_of(LANES);
+        let size = task_size(count * (codes.dim() + ENTRY_WORK) / 2).next_multiple_of(LANES);
         run.for_each_with(blocks(count, size), Vec::new, |space, task| {
             for (start, members) in task.clone().step_by(LANES).zip(all[task].chunks(LANES)) {
                 let panel = Panel::new(codes, members);

@@ -1,9 +1,12 @@
-//! Squared distances between samples, in the scaled units of [`Samples`](crate::space::Samples).
+//! Searches by distance: nearest and farthest neighbours, the nearest pick, tables, and copies.
 //!
-//! Every result is defined by the f64 distances of `exact`, but few are ever computed. Samples are
-//! rounded to 16-bit `quantized`, whose `products` cost half as much as those of f32 and have a known
-//! error. `tiles` of these estimates are screened into `shortlists`, and the ruler settles only
-//! what the estimates leave in doubt. A `table` is the exception: it keeps the estimates.
+//! Squared distances are in the scaled units of [`Samples`](crate::space::Samples), and every
+//! result is defined by those that `exact` computes in f64. For dense rows few of those are needed.
+//! The rows are quantised to 16 bits, whose products cost half as much as those of f32 and have a
+//! known error bound. Each sample keeps a shortlist of the others that the bound cannot rule out,
+//! and only those are measured exactly. A [`Table`] is the exception: it keeps the estimates.
+//!
+//! Sparse rows and precomputed distances are measured exactly from the start.
 
 mod assign;
 mod below;
@@ -25,19 +28,21 @@ mod tolerance;
 mod top_k;
 
 pub use assign::assign;
+pub(crate) use assign::{assign_pairwise, assign_to_rows};
 pub(crate) use below::{below, list_below};
-pub(crate) use copies::{Copies, fingerprint};
+use copies::fingerprint;
+pub(crate) use copies::{Copies, originals};
 pub(crate) use exact::{ExactDistance, measure, measure_pairs};
 pub use median::median_squared_distance;
-pub(crate) use median::{MAX_EXACT_MEDIAN, MedianBracket};
+use median::{MAX_EXACT_MEDIAN, MedianBracket};
 pub use nearest::{Neighbor, Neighbors, nearest};
-pub(crate) use pca_bound::PcaBound;
+use pca_bound::PcaBound;
 pub(crate) use points::Points;
 pub(crate) use products::{LANES, Lanes};
-pub(crate) use quantized::Quantized;
+use quantized::Quantized;
 pub(crate) use quantizer::Quantizer;
 pub use search::Search;
-pub(crate) use shortlists::Shortlists;
+use shortlists::Shortlists;
 pub(crate) use table::Table;
-pub(crate) use tiles::{Panel, TILE_ROWS, Tile, TileSpace};
+use tiles::{Panel, TILE_ROWS, Tile, TileSpace};
 pub(crate) use top_k::{Side, TopK, keep_least};

@@ -3,20 +3,20 @@
 //! Split a sample into p, on the axes, and r, off them. Then ‖x − y‖² lies within 2‖rₓ‖‖rᵧ‖ of
 //! ‖x‖² + ‖y‖² − 2⟨pₓ, pᵧ⟩. That holds for any orthonormal axes; good ones make it tight.
 
-use faer::{Accum, Mat, MatMut, MatRef};
+use faer::{Accum, Mat, MatMut};
 
 use super::products::{Lanes, line_by_line};
 use super::tiles::lanes_where;
 use super::{LANES, Quantized, Shortlists, Tile};
 use crate::linalg;
-use crate::linalg::simd::{add_scaled, dot, scale, vectorized};
+use crate::linalg::simd::{dot, scale, vectorized};
 use crate::run::{Result, Run, blocks};
 
 /// Each axis stands for this many features, within these limits.
 const FEATURES_PER_AXIS: usize = 8;
 const MIN_AXES: usize = 32;
 const MAX_AXES: usize = 64;
-/// With fewer features than this, a sketch saves too little.
+/// With fewer features than this, the bound saves too little.
 const MIN_FEATURES: usize = 4 * MIN_AXES;
 /// Axes that hold less than this share of the squared norms rule out too few pairs.
 const MIN_SHARE: f64 = 0.6;
@@ -29,12 +29,12 @@ const TASK: usize = 128;
 pub(crate) struct PcaBound {
     /// The coordinates, but with the squared norms of the whole samples.
     pub(crate) codes: Quantized,
-    /// The product of two samples' slacks bounds the error of their estimate.
+    /// The product of two samples' residual norms bounds the error of their estimate.
     residual_norms: Vec<f32>,
 }
 
 impl PcaBound {
-    /// `None` if a sketch would not pay. `members` are the samples that matter.
+    /// `None` if the bound would not pay. `members` are the samples that matter.
     pub(crate) fn new(full: &Quantized, members: &[u32], run: &Run) -> Result<Option<Self>> {
         if full.dim() < MIN_FEATURES {
             return Ok(None);
@@ -72,7 +72,7 @@ impl PcaBound {
         Ok(Some(Self { codes, residual_norms }))
     }
 
-    /// Adds to `survivors` the rows of a tile of the sketch that some list might take a pair of.
+    /// Adds to `survivors` the rows of a tile of coordinates that might still enter some shortlist.
     pub(crate) fn filter(&self, tile: &Tile, sides: &[Shortlists], survivors: &mut Vec<u32>) {
         // A lone side simply stands in for both.
         let sides = [&sides[0], &sides[sides.len() - 1]];
@@ -127,26 +127,11 @@ fn principal_axes(codes: &Quantized, members: &[u32], run: &Run) -> Result<Optio
     let mut places = Mat::from_fn(PROBES, rank, |_, _| rng.f32() - 0.5);
     let mut axes = Mat::new();
     for _ in 0..STEPS {
-        axes = orthonormal(linalg::product(probes.as_ref(), places.as_ref(), run)?.as_ref());
+        axes = linalg::orthonormal_basis(
+            linalg::product(probes.as_ref(), places.as_ref(), run)?.as_ref(),
+        );
         places = linalg::product(probes.transpose(), axes.as_ref(), run)?;
     }
     let held: f32 = places.col_iter().map(linalg::slice).map(|place| dot(place, place)).sum();
     Ok((f64::from(held) >= MIN_SHARE * PROBES as f64).then_some(axes))
-}
-
-/// Gram-Schmidt, twice over. A column that depends on the earlier ones becomes zero.
-fn orthonormal(columns: MatRef<f32>) -> Mat<f32> {
-    let mut axes: Vec<Vec<f64>> = Vec::new();
-    for column in columns.col_iter() {
-        let mut axis: Vec<f64> = column.iter().map(|&value| value.into()).collect();
-        let before = dot(&axis, &axis);
-        for earlier in axes.iter().chain(&axes) {
-            let overlap = dot(&axis, earlier);
-            add_scaled(&mut axis, -overlap, earlier);
-        }
-        let after = dot(&axis, &axis);
-        scale(&mut axis, if after > 1e-16 * before { after.sqrt().recip() } else { 0.0 });
-        axes.push(axis);
-    }
-    Mat::from_fn(columns.nrows(), axes.len(), |row, col| axes[col][row] as f32)
 }

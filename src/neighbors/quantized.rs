@@ -49,7 +49,7 @@ impl Slots<'_> {
 }
 
 impl Quantized {
-    /// Rounds every sample in a quantizer of their own, and takes its [`fingerprint`] while it is at hand.
+    /// Quantises every sample, and takes its [`fingerprint`] in the same pass.
     pub(crate) fn new(samples: &Samples, run: &Run) -> Result<(Self, Vec<u64>)> {
         let (count, dim) = (samples.count(), samples.dim());
         let (mut codes, mut fingerprints) = (Self::zeros(count, dim)?, vec![0; count]);

@@ -1,4 +1,4 @@
-//! From the caller's values to points in f32.
+//! The shift and scale that take the caller's values to f32, ready to be quantised.
 //!
 //! The origin is a median, so it lies in the bulk of the data however wild some samples are. The
 //! unit is the widest feature's range, so scaling or shifting the data leaves the points as they were.
@@ -6,34 +6,40 @@
 use crate::data::Matrix;
 use crate::linalg::simd::vectorized;
 use crate::run::{Result, memory};
-use crate::space::Samples;
+use crate::space::{Pairwise, Samples};
 
 /// What the unit measures. It is large, so that f32 can square a wide range of lengths.
 const UNIT: f64 = (1u64 << 40) as f64;
 /// The origin is the median of this many samples.
 const PROBES: usize = 9;
 
-/// Where points are measured from. Only those in one quantizer can be compared.
+/// An origin and a unit. Only points from the same quantiser can be compared.
 pub(crate) struct Quantizer<'a> {
     pub(super) matrix: Matrix<'a>,
+    pub(super) pairwise: Option<&'a Pairwise<'a>>,
     origin: Vec<f64>,
     factor: f64,
 }
 
 impl<'a> Quantizer<'a> {
-    /// A quantizer for all the samples.
+    /// A quantiser for all the samples.
     pub(super) fn new(samples: &Samples<'a>) -> Result<Self> {
         Self::with_probes(samples, probes(samples.count()))
     }
 
-    /// A quantizer for samples near `members`, which must not be empty.
+    /// A quantiser for samples near `members`, which must not be empty.
     pub(crate) fn around(samples: &Samples<'a>, members: &[usize]) -> Result<Self> {
         Self::with_probes(samples, probes(members.len()).map(|position| members[position]))
     }
 
-    /// What one scaled unit of the samples measures in any quantizer of theirs.
+    /// What one scaled unit of the samples measures in any table of theirs.
     pub(crate) fn table_unit(samples: &Samples) -> f64 {
         factor(samples) / samples.scale() * UNIT
+    }
+
+    /// What one of the caller's units measures here.
+    pub(super) fn unit(&self) -> f64 {
+        (self.factor * UNIT).min(f64::MAX)
     }
 
     fn with_probes(samples: &Samples<'a>, probes: [usize; PROBES]) -> Result<Self> {
@@ -50,7 +56,7 @@ impl<'a> Quantizer<'a> {
             }
         }
         let origin = rows[PROBES / 2 * dim..][..dim].to_vec();
-        Ok(Self { matrix, origin, factor: factor(samples) })
+        Ok(Self { matrix, pairwise: samples.pairwise(), origin, factor: factor(samples) })
     }
 
     /// Writes the point of a row of the caller's own values.

@@ -13,7 +13,7 @@ use super::{Panel, Quantized, Side, TILE_ROWS, Tile, TileSpace};
 use crate::linalg::simd::vectorized;
 use crate::run::{Result, memory};
 
-/// Doubtful candidates that a list has room for.
+/// Candidates that a list has room for, beyond those wanted.
 const SPARE_ROOM: usize = 120;
 
 /// A key, and the sample that has it.
@@ -46,12 +46,12 @@ impl<'a> Shortlists<'a> {
         Ok(Self { side, wanted, room: wanted + SPARE_ROOM, queries, tolerance, limits, lists })
     }
 
-    /// Gives each list room for only this many doubtful candidates.
+    /// Gives each list room for only this many extra candidates.
     pub(crate) fn with_spare_room(self, spare: usize) -> Self {
         Self { room: self.wanted + spare, ..self }
     }
 
-    /// Offers the `rows` of other codes in the same quantizer to the owners, at most [`LANES`] of them.
+    /// Offers the `rows` of `targets`, from the same quantiser, to the queries, at most [`LANES`] of them.
     pub(crate) fn fill(&self, targets: &Quantized, rows: &[u32], space: &mut TileSpace) {
         let lanes: [u32; LANES] = std::array::from_fn(|lane| lane as u32);
         let panel = Panel::new(self.queries, &lanes[..self.queries.count()]);

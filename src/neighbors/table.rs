@@ -4,12 +4,13 @@
 
 use faer::MatMut;
 
+use super::points::{DensePoints, PairwisePoints};
 use super::products::{Lanes, line_by_line};
 use super::tiles::lanes_where;
 use super::{LANES, Panel, Points, TILE_ROWS, Tile};
 use crate::linalg::simd::{sum_pairs, vectorized};
 use crate::linalg::{slice_mut, strips};
-use crate::run::{ENTRY_WORK, Result, Run, is_short, memory};
+use crate::run::{ENTRY_WORK, Result, Run, is_short, memory, task_size};
 
 /// Targets that one task handles.
 const TASK: usize = 4 * LANES;
@@ -27,28 +28,18 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    /// The distances between two sets in the same quantizer.
+    /// The distances between two sets from the same quantiser.
     pub(crate) fn new(candidates: &Points, targets: &Points, run: &Run) -> Result<Self> {
         let (height, width) = (candidates.count(), targets.count());
         let mut distances = memory::filled(0.0, height * width, "a table of distances")?;
         memory::prefer_large_pages(distances.as_ptr(), distances.len());
-        let all: Vec<u32> = (0..height.max(width) as u32).collect();
-        let out = MatMut::from_column_major_slice_mut(&mut distances, width, height);
-        let tasks = strips(out, TASK).map(|(out, part)| (&all[part], out));
-        let fill = |space: &mut _, (part, mut out): (&[u32], MatMut<f32>)| {
-            let panels = Panel::each_of(&targets.codes, part);
-            for rows in all[..height].chunks(TILE_ROWS) {
-                run.check()?;
-                for (panel, first) in panels.iter().zip((0..).step_by(LANES)) {
-                    let tile = panel.tile(&candidates.codes, rows, space);
-                    let out = out.as_mut().subrows_mut(first, tile.lanes.len());
-                    write_roots(&tile, panel, [candidates, targets], out);
-                }
+        match (candidates, targets) {
+            (Points::Dense(from), Points::Dense(to)) => estimate(from, to, &mut distances, run)?,
+            (Points::Pairwise(from), Points::Pairwise(to)) => {
+                measure(from, to, &mut distances, run)?
             }
-            Ok(())
-        };
-        let is_short = is_short((height * width).saturating_mul(targets.codes.dim() + ENTRY_WORK));
-        run.alone_if(is_short, || run.for_each_with(tasks, Vec::new, fill))?;
+            _ => unreachable!("one quantiser makes one kind of points"),
+        }
         Ok(Self { distances, targets: width })
     }
 
@@ -65,6 +56,13 @@ impl Table {
     /// The length of a row.
     pub(crate) fn targets(&self) -> usize {
         self.targets
+    }
+
+    /// For each candidate, the position of its nearest target, and the distance to it.
+    pub(super) fn nearest_targets(&self) -> (Vec<u32>, Vec<f32>) {
+        let nearer = |a: (u32, f32), b: (u32, f32)| if b.1 < a.1 { b } else { a };
+        let nearest = |row: &[f32]| (0..).zip(row.iter().copied()).fold((0, f32::INFINITY), nearer);
+        self.distances.chunks(self.targets).map(nearest).unzip()
     }
 
     /// For each target, the position of the nearest of `candidates`, and the distance to it.
@@ -86,11 +84,56 @@ impl Table {
     }
 }
 
+fn measure(
+    candidates: &PairwisePoints,
+    targets: &PairwisePoints,
+    distances: &mut [f32],
+    run: &Run,
+) -> Result<()> {
+    let (to_targets, width) = (targets.as_targets()?, targets.rows.len());
+    let size = task_size(width * ENTRY_WORK);
+    let tasks = candidates.rows.chunks(size).zip(distances.chunks_mut(size * width));
+    let fill = |exact: &mut Vec<f64>, (rows, out): (&[usize], &mut [f32])| {
+        for (&row, out) in rows.iter().zip(out.chunks_mut(width)) {
+            targets.pairwise.distances(row, to_targets, exact);
+            out.iter_mut().zip(&*exact).for_each(|(out, d)| *out = (d * targets.unit) as f32);
+        }
+        Ok(())
+    };
+    run.for_each_with(tasks, || vec![0.0; width], fill)
+}
+
+fn estimate(
+    candidates: &DensePoints,
+    targets: &DensePoints,
+    distances: &mut [f32],
+    run: &Run,
+) -> Result<()> {
+    let (height, width) = (candidates.codes.count(), targets.codes.count());
+    let all: Vec<u32> = (0..height.max(width) as u32).collect();
+    let out = MatMut::from_column_major_slice_mut(distances, width, height);
+    let tasks = strips(out, TASK).map(|(out, part)| (&all[part], out));
+    let fill = |space: &mut _, (part, mut out): (&[u32], MatMut<f32>)| {
+        let panels = Panel::each_of(&targets.codes, part);
+        for rows in all[..height].chunks(TILE_ROWS) {
+            run.check()?;
+            for (panel, first) in panels.iter().zip((0..).step_by(LANES)) {
+                let tile = panel.tile(&candidates.codes, rows, space);
+                let out = out.as_mut().subrows_mut(first, tile.lanes.len());
+                write_roots(&tile, panel, [candidates, targets], out);
+            }
+        }
+        Ok(())
+    };
+    let is_short = is_short((height * width).saturating_mul(targets.codes.dim() + ENTRY_WORK));
+    run.alone_if(is_short, || run.for_each_with(tasks, Vec::new, fill))
+}
+
 /// Writes a tile's distances to the columns of `out`, and measures those that it has too roughly.
 fn write_roots(
     tile: &Tile,
     panel: &Panel,
-    [candidates, targets]: [&Points; 2],
+    [candidates, targets]: [&DensePoints; 2],
     mut out: MatMut<f32>,
 ) {
     vectorized(

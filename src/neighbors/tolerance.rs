@@ -15,7 +15,7 @@ pub(crate) struct Tolerance {
 }
 
 impl Tolerance {
-    /// The tolerance between samples of two sets in one quantizer.
+    /// The tolerance between samples of two sets from one quantiser.
     pub(super) fn or(self, other: Self) -> Self {
         if self.share >= other.share { self } else { other }
     }

@@ -85,6 +85,11 @@ pub(super) fn threads_that_fit(wanted: usize) -> usize {
     (1..=wanted).take_while(|&count| can_reserve(3.0 * count as f64 * each)).count()
 }
 
+/// Whether a thread can start, and multiply, with no risk from a cap on the address space.
+pub(crate) fn has_room_for_thread() -> bool {
+    !system::is_address_space_capped() || threads_that_fit(1) == 1
+}
+
 /// Makes faer take now, while that can be refused, what it keeps for this thread's products.
 pub(super) fn claim_product_space() -> Result<()> {
     if HAS_PRODUCT_SPACE.get() {

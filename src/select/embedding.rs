@@ -1,7 +1,8 @@
 //! Coordinates whose inner products are a kernel's values, so that the rest is linear.
 //!
 //! With L Lᵀ the kernel among some landmark samples, sample x gets L⁻¹ k(landmarks, x). That is
-//! exact if every sample is a landmark, and otherwise the Nyström approximation.
+//! exact if every sample is a landmark, and otherwise the Nyström approximation. Sparse rows and
+//! precomputed distances first get their principal coordinates.
 
 use faer::{Accum, Mat, MatMut};
 
@@ -9,29 +10,72 @@ use super::SelectOptions;
 use crate::data::Matrix;
 use crate::linalg;
 use crate::linalg::simd;
-use crate::run::{Error, Result, Run, blocks, memory};
-use crate::space::Samples;
+use crate::run::{Error, OptionValue, Result, Run, blocks, memory};
 use crate::space::kernel::{
     GAMMA_SAMPLES, Kernel, KernelKind, require_non_negative, require_symmetric, spread_sample,
 };
+use crate::space::{Metric, Samples, Space, principal_coordinates};
 
 /// By default, every sample is a landmark up to this many.
 const EXACT_SAMPLES: usize = 2048;
 /// Above that, there are as many landmarks as fit in this many coordinates, within limits.
 const COORDINATES: usize = 1 << 25;
 const LANDMARKS: (usize, usize) = (64, 1024);
+/// The most principal coordinates, unless there are so few samples that they keep them all.
+const PRINCIPAL_AXES: usize = 384;
 /// A sample's coordinates may be this much too long, from rounding in the kernel.
 const LENGTH_SLACK: f64 = 1e-2;
 const BLOCK: usize = 128;
 
-/// The samples that selection works on: the caller's own, or their coordinates under a kernel.
+/// The rows of `x` under the options' metric.
+pub(super) fn space<'a>(x: Matrix<'a>, options: &SelectOptions, run: &Run) -> Result<Space<'a>> {
+    let SelectOptions { kernel, metric, standardize, .. } = *options;
+    if matches!(kernel, KernelKind::Linear | KernelKind::Rbf) {
+        return Space::new(x, metric, standardize, run);
+    }
+    if metric != Metric::Euclidean || standardize || x.is_condensed() {
+        let kernel = kernel.show();
+        return Err(Error::option(format!(
+            "the {kernel} kernel compares the values as they are; \
+             it cannot go with 'metric', 'standardize' or distances"
+        )));
+    }
+    Space::dense(x, "X", metric, None, run)
+}
+
+/// The samples that selection works on: the caller's own, or coordinates that stand for them.
 pub(super) enum Embedding<'a> {
     Linear(Samples<'a>),
-    Kernel { coordinates: Vec<f64>, landmarks: usize },
+    Coordinates { values: Vec<f64>, count: usize, is_exact: bool },
 }
 
 impl<'a> Embedding<'a> {
+    /// Like [`Self::new`], for a caller that only measures distances.
+    pub fn for_distances(samples: Samples<'a>, options: &SelectOptions, run: &Run) -> Result<Self> {
+        match options.kernel {
+            KernelKind::Linear => Ok(Self::Linear(samples)),
+            _ => Self::new(samples, options, run),
+        }
+    }
+
     pub fn new(samples: Samples<'a>, options: &SelectOptions, run: &Run) -> Result<Self> {
+        let Some(pairwise) = samples.pairwise() else {
+            return Self::of_kernel(samples, options, run);
+        };
+        let count = samples.count();
+        let rank = (COORDINATES / count).clamp(LANDMARKS.0, PRINCIPAL_AXES);
+        let rank = options.landmarks.unwrap_or(if count <= LANDMARKS.1 { count } else { rank });
+        let (values, keeps_distances) = principal_coordinates(pairwise, rank, run)?;
+        let principal = Self::Coordinates { values, count, is_exact: keeps_distances };
+        match Embedding::of_kernel(principal.samples(run)?, options, run)? {
+            Embedding::Coordinates { values, is_exact, .. } => {
+                Ok(Self::Coordinates { values, count, is_exact: is_exact && keeps_distances })
+            }
+            Embedding::Linear(_) => Ok(principal),
+        }
+    }
+
+    fn of_kernel(samples: Samples<'a>, options: &SelectOptions, run: &Run) -> Result<Self> {
         let (samples, unit) = match options.kernel {
             KernelKind::Linear => return Ok(Self::Linear(samples)),
             KernelKind::Rbf => {
@@ -57,22 +101,22 @@ impl<'a> Embedding<'a> {
             None => options.kernel.default_gamma(count, gather),
         };
         let landmarks = landmarks(count, options.landmarks);
-        let coordinates = embed(&samples, Kernel { kind: options.kernel, gamma }, &landmarks, run)?;
-        Ok(Self::Kernel { coordinates, landmarks: landmarks.len() })
+        let values = embed(&samples, Kernel { kind: options.kernel, gamma }, &landmarks, run)?;
+        Ok(Self::Coordinates { values, count, is_exact: landmarks.len() == count })
     }
 
     pub fn samples(&self, run: &Run) -> Result<Samples<'_>> {
         match self {
             Self::Linear(samples) => Ok(samples.clone()),
-            Self::Kernel { coordinates, landmarks } => {
-                let rows = coordinates.len() / landmarks;
-                Samples::new(Matrix::from_rows(coordinates, rows, *landmarks)?, "the kernel", run)
+            Self::Coordinates { values, count, .. } => {
+                let coordinates = Matrix::from_rows(values, *count, values.len() / count)?;
+                Samples::new(coordinates, "the kernel", run)
             }
         }
     }
 
     pub fn is_approximate(&self) -> bool {
-        matches!(self, Self::Kernel { coordinates, landmarks } if coordinates.len() > landmarks.pow(2))
+        matches!(self, Self::Coordinates { is_exact: false, .. })
     }
 }
 

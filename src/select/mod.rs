@@ -3,6 +3,7 @@
 //! [`select`] finds the samples that span a collection, rare kinds included; [`prototypes`] finds
 //! the typical ones.
 
+mod assignment;
 mod checks;
 mod copies;
 pub mod coverage;
@@ -16,6 +17,7 @@ mod roles;
 mod selection;
 mod solver;
 
+pub use assignment::{AssignOptions, Assignment, assign};
 pub use options::{Method, Ranking, SelectOptions};
 pub use selection::Selection;
 
@@ -24,9 +26,10 @@ use self::roles::Roles;
 use self::selection::{Recipe, fingerprint};
 use self::solver::Problem;
 use crate::data::Matrix;
-use crate::neighbors::assign;
+use crate::neighbors;
 use crate::run::{Options, Result, Run};
 use crate::space::Samples;
+use crate::space::kernel::KernelKind;
 
 /// Below this many multiply-adds for all pairs of samples, one thread is quickest.
 const SMALL_WORK: f64 = 2e7;
@@ -58,7 +61,8 @@ fn select_validated(
     options: &SelectOptions,
     run: &Run,
 ) -> Result<Selection> {
-    let (input, mut storage) = (Samples::new(x, "X", run)?, Vec::new());
+    let space = embedding::space(x, options, run)?;
+    let (input, mut storage) = (space.samples(run)?, Vec::new());
     input.require_scalable("X")?;
     let embedding = Embedding::new(input.by_rows(&mut storage, run)?, options, run)?;
     let samples = embedding.samples(run)?;
@@ -93,9 +97,12 @@ fn select_validated(
 
     let indices = complete(picks, k, &members, &samples, &roles, run)?;
     scores.resize(indices.len(), 0.0);
+    // Principal coordinates only approximate the distances that the caller's rows have.
+    let is_linear = options.kernel == KernelKind::Linear;
+    let measured = if is_linear && input.pairwise().is_some() { &input } else { &samples };
     Ok(Selection {
         scores: scores.iter().map(|score| score * root_weight).collect(),
-        assignments: assign(&samples.centered(), &indices, run)?.0,
+        assignments: neighbors::assign(&measured.centered(), &indices, run)?.0,
         indices,
         support: solution.support.iter().map(|&member| roles.members[member]).collect(),
         report: solution.report,
@@ -113,7 +120,9 @@ fn select_validated(
 /// How far each row of `x` lies outside the rest, under the options' kernel.
 pub fn outlier_scores(x: Matrix, options: &SelectOptions, run: &Run) -> Result<Vec<f64>> {
     options.validate()?;
-    outliers::scores(&Embedding::new(Samples::new(x, "X", run)?, options, run)?.samples(run)?, run)
+    let space = embedding::space(x, options, run)?;
+    let embedding = Embedding::for_distances(space.samples(run)?, options, run)?;
+    outliers::scores(&embedding.samples(run)?, run)
 }
 
 /// Turns picked members into samples, and adds those that best cover the rest until there are `k`,

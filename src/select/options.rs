@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::graph::{Graph, Search};
 use crate::run::{Bounds, Solver, choice, options};
+use crate::space::Metric;
 use crate::space::kernel::KernelKind;
 
 /// Past this α, rounding in double precision hides the duality gap.
@@ -49,6 +50,10 @@ options! {
         lambda2: Option<f64> = None => Bounds::NON_NEGATIVE,
         /// The weight of locality, in place of λ0 / alpha.
         lambda3: Option<f64> = None => Bounds::NON_NEGATIVE,
+        /// How far apart two samples are. With `precomputed`, X is the n x n distances.
+        metric: Metric = Metric::Euclidean,
+        /// Give each feature a mean of 0 and a variance of 1 first.
+        standardize: bool = false,
         /// Subtract the mean sample first.
         center: bool = true,
         /// As for the similarity graph.
@@ -69,7 +74,8 @@ options! {
         /// The γ of `rbf` and `chi2`. The default is 2 over the median distance.
         gamma: Option<f64> = None => Bounds::POSITIVE,
         /// How many samples span a kernel's space; fewer than n is an approximation. The default
-        /// is n up to 2,048 samples, and from 1,024 down to 64 above that.
+        /// is n up to 2,048 samples, and from 1,024 down to 64 above that. For sparse rows and
+        /// precomputed distances it is also the number of principal coordinates.
         landmarks: Option<usize> = None => Bounds::POSITIVE,
         /// How many samples each one counts for. One of weight 0 takes no part.
         weights: Option<Vec<f64>> = None => Bounds::NON_NEGATIVE,

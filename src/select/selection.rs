@@ -4,13 +4,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use faer::MatMut;
 
-use super::embedding::Embedding;
+use super::embedding::{Embedding, space};
 use super::roles::Roles;
 use super::solver::{Features, Solution};
 use super::{SelectOptions, outliers};
 use crate::data::Matrix;
 use crate::run::{Error, Report, Result, Run};
-use crate::space::Samples;
+use crate::space::{Samples, Space};
 
 /// The representatives of a collection.
 #[derive(Clone, Debug)]
@@ -46,7 +46,8 @@ impl Selection {
     /// the matrix that was selected from. A sample that took no part has a column of zeros.
     pub fn coefficients(&self, x: Matrix, out: &mut [f64], run: &Run) -> Result<()> {
         let Recipe { solution, roles, options, .. } = &self.recipe;
-        let embedding = self.embed(x, run)?;
+        let space = space(x, options, run)?;
+        let embedding = Embedding::new(self.input(&space, run)?, options, run)?;
         let (rows, count) = (solution.support.len(), roles.count);
         if out.len() != rows * count {
             let length = out.len();
@@ -67,13 +68,15 @@ impl Selection {
 
     /// [`outlier_scores`](super::outlier_scores) under this selection's options, for the same `x`.
     pub fn outlier_scores(&self, x: Matrix, run: &Run) -> Result<Vec<f64>> {
-        outliers::scores(&self.embed(x, run)?.samples(run)?, run)
+        let (options, space) = (&self.recipe.options, space(x, &self.recipe.options, run)?);
+        let embedding = Embedding::for_distances(self.input(&space, run)?, options, run)?;
+        outliers::scores(&embedding.samples(run)?, run)
     }
 
-    fn embed<'a>(&self, x: Matrix<'a>, run: &Run) -> Result<Embedding<'a>> {
-        let input = Samples::new(x, "X", run)?;
+    fn input<'a>(&self, space: &'a Space, run: &Run) -> Result<Samples<'a>> {
+        let input = space.samples(run)?;
         match fingerprint(&input) == self.recipe.fingerprint {
-            true => Embedding::new(input, &self.recipe.options, run),
+            true => Ok(input),
             false => Err(Error::input("X is not the matrix that this selection was made from")),
         }
     }

@@ -2,8 +2,17 @@
 
 pub mod kernel;
 mod metric;
+mod moments;
+mod pairwise;
+mod precomputed;
+mod principal;
 mod samples;
 pub mod scaling;
+mod sparse;
 
 pub use metric::Metric;
+pub(crate) use metric::{Space, is_sparse};
+pub use moments::Moments;
+pub(crate) use pairwise::{Pairwise, Targets};
+pub(crate) use principal::principal_coordinates;
 pub use samples::Samples;

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use faer::{Mat, MatMut};
 
-use crate::data::{Matrix, STRIP, rows_a_task, why_unusable};
+use super::Pairwise;
+use crate::data::{MAX_MAGNITUDE, Matrix, STRIP, require_usable, rows_a_task};
 use crate::linalg::simd::{add_scaled, vectorized};
 use crate::linalg::{Real, slice, slice_mut};
 use crate::run::{Error, Result, Run, blocks, memory};
@@ -12,8 +13,6 @@ use crate::run::{Error, Result, Run, blocks, memory};
 const MAX_TASKS: usize = 256;
 /// 64 MB of f64.
 const MAX_COPIED_ENTRIES: usize = 8_000_000;
-/// Squares and sums of squares of larger values would overflow in the results.
-const MAX_MAGNITUDE: f64 = 1e100;
 /// No scale that f64 holds brings smaller values up to 1.
 const MIN_EXTENT: f64 = 1e-300;
 
@@ -21,12 +20,17 @@ const MIN_EXTENT: f64 = 1e-300;
 ///
 /// The scale is a power of two that brings every entry within ±1, so it rounds nothing, and
 /// arithmetic in f32 neither overflows nor underflows whatever the data's unit.
+///
+/// Sparse rows and precomputed distances have no coordinates to read. Their distances come from
+/// [`Self::pairwise`], and the matrix holds each sample's distances to a few pivots. Those serve to
+/// find copies and to cut the samples into cells, and for nothing else.
 #[derive(Clone, Debug)]
 pub struct Samples<'a> {
     matrix: Matrix<'a>,
     features: Vec<Summary>,
     shift: Vec<f64>,
     scale: f64,
+    pairwise: Option<&'a Pairwise<'a>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,8 +58,31 @@ impl<'a> Samples<'a> {
             let mean = (column().map(|[sum, ..]| sum).sum::<f64>() / count as f64).clamp(min, max);
             Summary { mean, min, max }
         });
-        let samples = Self { matrix, features: features.collect(), shift: Vec::new(), scale: 1.0 };
+        let features = features.collect();
+        let samples = Self { matrix, features, shift: Vec::new(), scale: 1.0, pairwise: None };
         Ok(samples.shifted(vec![0.0; dim]))
+    }
+
+    /// These samples as the pivot distances of `pairwise`.
+    pub(super) fn measured_by(self, pairwise: Option<&'a Pairwise<'a>>) -> Self {
+        Self { pairwise, ..self }
+    }
+
+    /// Only these of a whole collection, with no shift.
+    pub fn subset<'b>(&self, rows: &'b [usize], run: &Run) -> Result<Samples<'b>>
+    where
+        'a: 'b,
+    {
+        Ok(Samples::new(self.matrix.with_rows(rows), "X", run)?.measured_by(self.pairwise))
+    }
+
+    /// The same samples, in a unit that suits `others` too.
+    pub(crate) fn spanning(&self, others: &Samples) -> Self {
+        let mut wider = self.clone();
+        for (own, other) in wider.features.iter_mut().zip(&others.features) {
+            (own.min, own.max) = (own.min.min(other.min), own.max.max(other.max));
+        }
+        wider.shifted(self.shift.clone())
     }
 
     /// Fails if the values, or their differences, are all too close to 0 to be scaled, yet not 0.
@@ -97,7 +124,7 @@ impl<'a> Samples<'a> {
             matrix: self.matrix.with_cols(range.clone()),
             features: self.features[range.clone()].to_vec(),
             shift: self.shift[range].to_vec(),
-            scale: self.scale,
+            ..*self
         }
     }
 
@@ -105,8 +132,7 @@ impl<'a> Samples<'a> {
         let extent = (self.features.iter().zip(&shift))
             .map(|(feature, shift)| (feature.max - shift).max(shift - feature.min))
             .fold(0.0, f64::max);
-        let scale = if extent > 0.0 { (-extent.log2().ceil()).min(1000.0).exp2() } else { 1.0 };
-        Self { shift, scale, ..self }
+        Self { shift, scale: unit_scale(extent), ..self }
     }
 
     /// The same samples, for reading one at a time. In column-major input each value would cost a
@@ -128,7 +154,12 @@ impl<'a> Samples<'a> {
         Ok(Samples { matrix: Matrix::from_rows(&storage[..], count, dim)?, ..self.clone() })
     }
 
-    /// The caller's own values.
+    /// The distances, if they do not come from coordinates. It counts samples as the caller does.
+    pub(crate) fn pairwise(&self) -> Option<&'a Pairwise<'a>> {
+        self.pairwise
+    }
+
+    /// The values, before the shift and the scale.
     pub fn matrix(&self) -> Matrix<'a> {
         self.matrix
     }
@@ -200,8 +231,8 @@ fn summarize(matrix: Matrix, rows: Range<usize>, name: &str, run: &Run) -> Resul
             },
         );
         // NaN shows in a sum, and any other bad value in an end of its range.
-        if !(0..dim).all(|j| !sum[j].is_nan() && is_usable(min[j]) && is_usable(max[j])) {
-            require_usable(matrix, part, name)?;
+        if !(0..dim).all(|j| !sum[j].is_nan() && max[j].max(-min[j]) <= MAX_MAGNITUDE) {
+            require_usable_rows(matrix, part, name)?;
         }
     }
     Ok(stats)
@@ -216,17 +247,16 @@ fn include(row: &[f64], sum: &mut [f64], min: &mut [f64], max: &mut [f64]) {
     }
 }
 
-fn require_usable(matrix: Matrix, rows: &[usize], name: &str) -> Result<()> {
-    let mut places = rows.iter().flat_map(|&row| (0..matrix.cols()).map(move |col| [row, col]));
-    places.try_for_each(|[row, col]| match matrix.get(row, col) {
-        value if is_usable(value) => Ok(()),
-        value => {
-            let cause = why_unusable(value, MAX_MAGNITUDE);
-            Err(Error::input(format!("{name} has {cause} at row #, column #")).at(&[row, col]))
-        }
+/// Fails at the first value of these rows that is NaN or too large.
+pub(super) fn require_usable_rows(matrix: Matrix, rows: &[usize], name: &str) -> Result<()> {
+    let mut values = vec![0.0; matrix.cols()];
+    rows.iter().try_for_each(|&row| {
+        matrix.read_rows(&[row], &mut values);
+        (0..).zip(&values).try_for_each(|(col, &value)| require_usable(value, name, [row, col]))
     })
 }
 
-fn is_usable(value: f64) -> bool {
-    value.abs() <= MAX_MAGNITUDE
+/// The power of two that brings values of this size within ±1.
+pub(super) fn unit_scale(extent: f64) -> f64 {
+    if extent > 0.0 { (-extent.log2().ceil()).min(1000.0).exp2() } else { 1.0 }
 }

@@ -1,27 +1,25 @@
-//! Passes over pairs of samples that feed everything that needs their distances.
+//! Brute force: one pass over pairs of samples, which feeds the shortlists and the median.
 
 use std::ops::Range;
 
 use crate::neighbors::{
     LANES, MedianBracket, Panel, PcaBound, Quantized, Shortlists, TILE_ROWS, Tile, TileSpace,
 };
-use crate::run::{Result, Run, blocks};
+use crate::run::{Result, Run, blocks, is_short};
 
-/// Fewer multiply-adds than this are not worth a thread.
-const MIN_SHARED_WORK: usize = 1 << 24;
 /// Screening a pair costs about as much as this many more features.
 const SCREEN_COST: usize = 64;
 /// Quantized beyond this many do not stay in cache, so each tile's rows serve several panels.
 const CACHED_CODES: usize = 1 << 21;
 const PANELS: usize = 4;
-/// Rows that a sketch lets through wait until there are this many.
+/// Rows that the PCA bound lets through wait until there are this many.
 const BATCH: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct BruteForce<'a> {
     pub codes: &'a Quantized,
     pub sides: &'a [Shortlists<'a>],
-    /// It needs every pair, so it cannot go with a sketch.
+    /// It needs every pair, so it cannot go with a PCA bound.
     pub bracket: Option<&'a MedianBracket<'a>>,
     pub bound: Option<&'a PcaBound>,
     /// Whether it is the whole search, and so can say how far that has got.
@@ -43,7 +41,7 @@ impl<'a> BruteForce<'a> {
             }
             let (before, own) = (&order[..places.start.min(partners)], &order[places.clone()]);
             let panels = Panel::each_of(self.codes, own);
-            // The first samples give the limits for the farthest and, where a sketch has brought
+            // The first samples give the limits for the farthest and, where the order has brought
             // similar samples together, the last give those for the nearest.
             let (first, rest) = before.split_at(before.len().min(TILE_ROWS));
             let last = if self.bound.is_some() { TILE_ROWS } else { 0 };
@@ -61,7 +59,7 @@ impl<'a> BruteForce<'a> {
                 None => self.compare(&panels, rest, space, run),
             }
         };
-        if (count * count / 2).saturating_mul(dim + SCREEN_COST) < MIN_SHARED_WORK {
+        if is_short((count * count / 2).saturating_mul(dim + SCREEN_COST)) {
             let mut space = Vec::new();
             return blocks(count, size).try_for_each(|places| task(&mut space, places));
         }

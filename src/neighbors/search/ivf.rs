@@ -1,8 +1,7 @@
-//! The approximate search, which compares only likely neighbours.
+//! The approximate search, by an inverted file.
 //!
-//! k-means cuts the samples into cells, and each sample meets the members of the cells whose
-//! centres are nearest to it, or farthest. For the farthest, it is usually enough that each sample
-//! meets the outermost ones.
+//! k-means cuts the samples into cells, and each sample probes the cells whose centres are nearest
+//! to it, or farthest. For the farthest, it is usually enough to try the outermost samples.
 
 use super::brute_force::BruteForce;
 use super::order::outermost_first;
@@ -15,17 +14,17 @@ const CELL: usize = 384;
 const CELLS_PER_ROOT: usize = 3;
 /// k-means cannot part near-copies. A cell this many times the average is split, to bound the work.
 const MAX_CROWDING: usize = 6;
-/// Cells that each sample visits, its own included.
+/// Cells that each sample probes, its own included.
 const PROBED_CELLS: usize = 24;
 /// The centres are fitted to this many samples each, in this many rounds.
 const TRAINING: usize = 32;
 const ROUNDS: usize = 4;
-/// The outermost samples that every sample meets.
+/// The outermost samples that every sample is compared with.
 const OUTERMOST: usize = 2048;
-/// They are enough if they hold all the farthest of this many of so many random samples.
+/// They suffice if they hold all the farthest neighbours of this many of the test queries.
 const MIN_RECALLED: usize = 120;
 const TEST_QUERIES: usize = 128;
-/// Doubtful candidates that each sample keeps. A mass of near-copies must not fill the memory.
+/// Extra candidates that each sample keeps. A mass of near-copies must not fill the memory.
 pub(super) const SPARE_ROOM: usize = 10;
 /// Samples that one task finds the cells of.
 const TASK: usize = 32 * LANES;
@@ -51,7 +50,7 @@ pub(super) fn search(
     let mut fitted = None;
     for lists in sides {
         let pairs = BruteForce::new(codes, std::slice::from_ref(lists));
-        // Meeting a few samples leaves no list short, however sparse its cells are.
+        // Comparing with a few samples first leaves no list short, however sparse its cells are.
         if lists.side == Side::Nearest {
             pairs.within(order, (2 * wanted).max(LANES), run)?;
         } else if compare_outermost(pairs, order, OUTERMOST.max(2 * wanted), run)? {
@@ -71,7 +70,7 @@ fn compare_outermost(pairs: BruteForce, order: &[u32], count: usize, run: &Run) 
     let (queries, others) = order.split_at(TEST_QUERIES);
     let mut others = others.to_vec();
     outermost_first(pairs.codes, &mut others, count, run)?;
-    // The witnesses meet every sample too, so their lists are exact.
+    // The test queries are compared with every sample, so their lists are exact.
     pairs.within(&[queries, &others].concat(), TEST_QUERIES + count, run)?;
     let is_recalled = |&&query: &&u32| {
         let list = pairs.sides[0].of(query);
@@ -87,7 +86,7 @@ struct Cell {
 }
 
 impl Cell {
-    /// Deals a cell of more than `most` members, and its visitors, into parts.
+    /// Deals a cell of more than `most` members, and its queries, into parts.
     fn split(self, most: usize) -> Vec<Self> {
         let parts = self.members.len().div_ceil(most);
         let deal = |all: &[u32], part| all.iter().copied().skip(part).step_by(parts).collect();
@@ -117,7 +116,7 @@ fn probe_cells(pairs: BruteForce, order: &[u32], centers: &Quantized, run: &Run)
     let most = MAX_CROWDING * order.len() / cells.len();
     let cells: Vec<Cell> = cells.into_iter().flat_map(|cell| cell.split(most)).collect();
     if side == Side::Nearest {
-        // This comes first, to set the limits for the visits.
+        // This comes first, to set the limits for the probes.
         run.for_each(&cells, |cell| pairs.within(&cell.members, cell.members.len(), run))?;
     }
     run.for_each(cells.iter().enumerate(), |(at, cell)| {

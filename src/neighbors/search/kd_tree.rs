@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{MAX_TREE_FEATURES, NeighborLists};
-use crate::neighbors::{Copies, Side, TopK, fingerprint, measure};
-use crate::run::{Result, Run, blocks, memory};
+use crate::neighbors::{Copies, Side, TopK, measure};
+use crate::run::{Result, Run, memory};
 use crate::space::Samples;
 
 /// The most samples in a leaf.
@@ -40,18 +40,15 @@ impl KdTree {
     pub(super) fn new(samples: &Samples, most: usize, run: &Run) -> Result<(Self, Copies)> {
         let (matrix, count) = (samples.matrix(), samples.count());
         memory::ensure::<Point>(&[count, 4], "the search for neighbours")?;
-        let (mut points, mut fingerprints) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        for rows in blocks(count, TASK * LEAF) {
+        let copies = Copies::of(samples, most, run)?;
+        let mut points = Vec::with_capacity(copies.kept.len());
+        for kept in copies.kept.chunks(TASK * LEAF) {
             run.check()?;
-            matrix.for_each_row(&Vec::from_iter(rows), |_, row| {
+            matrix.for_each_row(&Vec::from_iter(kept.iter().map(|&i| i as usize)), |at, row| {
                 let point = std::array::from_fn(|axis| row.get(axis).copied().unwrap_or(0.0));
-                points.push((point, points.len() as u32));
-                fingerprints.push(fingerprint(row));
+                points.push((point, kept[at]));
             });
         }
-        let copies = Copies::find(matrix, &fingerprints, most, run)?;
-        let mut kept = copies.kept.iter().peekable();
-        points.retain(|point| kept.next_if_eq(&&point.1).is_some());
         let nodes = grow(&mut points, run)?;
         Ok((Self { points, nodes, scale: samples.scale() }, copies))
     }

@@ -1,12 +1,10 @@
 //! The neighbours that a search chose, without their distances.
 
 use crate::neighbors::Side;
-use crate::run::{Result, Run, blocks, memory};
+use crate::run::{ENTRY_WORK, Result, Run, blocks, memory, task_size};
 
 /// Fills the list of a sample that can be in no mutual pair.
 const NONE: u32 = u32::MAX;
-/// Entries that one task looks up.
-const TASK_ENTRIES: usize = 1 << 15;
 
 /// A list for each sample, in rising order of index.
 pub(crate) struct NeighborLists {
@@ -60,14 +58,17 @@ impl NeighborLists {
         run: &Run,
     ) -> Result<Vec<[u32; 2]>> {
         let each = self.each.max(1);
-        let parts = run.map(blocks(self.indices.len() / each, TASK_ENTRIES / each), |samples| {
-            let mut pairs = Vec::new();
-            for sample in samples.start as u32..samples.end as u32 {
-                let own = self.of(sample).iter().map(|&other| [sample, other]);
-                pairs.extend(own.filter(|&pair| pair[1] != NONE && is_wanted(pair)));
-            }
-            Ok(pairs)
-        })?;
+        let parts = run.map(
+            blocks(self.indices.len() / each, task_size(4 * each * ENTRY_WORK)),
+            |samples| {
+                let mut pairs = Vec::new();
+                for sample in samples.start as u32..samples.end as u32 {
+                    let own = self.of(sample).iter().map(|&other| [sample, other]);
+                    pairs.extend(own.filter(|&pair| pair[1] != NONE && is_wanted(pair)));
+                }
+                Ok(pairs)
+            },
+        )?;
         Ok(parts.concat())
     }
 }

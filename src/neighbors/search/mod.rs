@@ -1,13 +1,15 @@
 //! The search for nearest and farthest neighbours.
 //!
-//! With few features a `tree` finds them. Otherwise a `sweep` screens every pair or, in the
-//! approximate search, those that `cells` picks. Then `rerank` settles what is left in doubt.
+//! With few features a k-d tree finds them. Other dense rows are compared by their quantised
+//! values, every pair by `brute_force` or only likely pairs by `ivf`, and `rerank` then measures the
+//! shortlists exactly. Sparse rows and precomputed distances go to `pairwise`.
 
 mod brute_force;
 mod ivf;
 mod kd_tree;
 mod lists;
 mod order;
+mod pairwise;
 mod rerank;
 
 use brute_force::BruteForce;
@@ -71,9 +73,11 @@ pub(crate) fn search(samples: &Samples, request: &Request, run: &Run) -> Result<
     if near.max(far) == 0 {
         return Ok(found);
     }
-    let (copies, median) = match samples.dim() <= MAX_TREE_FEATURES && count > MAX_EXACT_MEDIAN {
-        true => (search_tree(samples, &mut found, run)?, None),
-        false => search_quantized(samples, request, &mut found, run)?,
+    let suits_tree = samples.dim() <= MAX_TREE_FEATURES && count > MAX_EXACT_MEDIAN;
+    let (copies, median) = match samples.pairwise() {
+        Some(by) => (pairwise::search(samples, by, request.method, &mut found, run)?, None),
+        None if suits_tree => (search_tree(samples, &mut found, run)?, None),
+        None => search_quantized(samples, request, &mut found, run)?,
     };
     if !request.mutual_only {
         found.neighbors.iter_mut().for_each(|neighbors| neighbors.extend_to(&copies.surplus));
@@ -110,7 +114,7 @@ fn search_quantized(
 ) -> Result<(Copies, Option<f64>)> {
     let (codes, fingerprints) = Quantized::new(samples, run)?;
     let most = found.useful_copies();
-    let copies = Copies::find(samples.matrix(), &fingerprints, most, run)?;
+    let copies = Copies::find(samples, &fingerprints, most, run)?;
     let count = copies.kept.len();
     found.approximate = match request.method {
         Search::Auto => count > MAX_EXACT && ivf::saves_work(count, most),
@@ -151,7 +155,7 @@ fn compare_all(
     order: &mut [u32],
     run: &Run,
 ) -> Result<()> {
-    // Up to this size the median needs every pair, and a sketch would barely repay its making.
+    // Up to this size the median needs every pair, and the bound would barely repay its cost.
     let is_large = order.len() > MAX_EXACT_MEDIAN;
     let bound = if is_large { PcaBound::new(codes, order, run)? } else { None };
     if let Some(bound) = &bound {

@@ -1,4 +1,4 @@
-//! The order in which a sweep meets the samples. It changes the time, never the result.
+//! The order in which brute force compares the samples. It changes the time, never the result.
 
 use crate::linalg::simd::dot;
 use crate::neighbors::projection::{mean, widest_direction};

@@ -1,14 +1,11 @@
-//! Turns shortlists into choices, by exact distances where the estimates leave a doubt.
+//! Reranks by exact distance each shortlist that holds more candidates than are wanted.
 
 use super::NeighborLists;
 use crate::neighbors::{
     ExactDistance, LANES, Panel, Quantized, Shortlists, TILE_ROWS, TopK, measure,
 };
-use crate::run::{Result, Run};
+use crate::run::{ENTRY_WORK, Result, Run, task_size};
 use crate::space::Samples;
-
-/// Entries that one task reads.
-const TASK_ENTRIES: usize = 1 << 17;
 
 pub(super) struct Rerank<'a> {
     pub samples: &'a Samples<'a>,
@@ -48,7 +45,7 @@ impl Rerank<'_> {
                 }
             }
         }
-        let size = ambiguous.len().div_ceil(work / TASK_ENTRIES + 1).max(1);
+        let size = task_size(work * ENTRY_WORK / ambiguous.len().max(1));
         let parts = run.map(ambiguous.chunks(size), |queries| {
             let mut pairs = Vec::new();
             for &query in queries {

@@ -3,11 +3,12 @@
 //! With m(i) the pick nearest to sample i, the picks are a local minimum of
 //!
 //! ```text
-//! Σ_i weight_i · ( ‖x_i − x_m(i)‖ + price · mismatch(i, m(i)) )
+//! Σ_i weight_i · ( ‖x_i − x_m(i)‖ + penalty · mismatch(i, m(i)) )
 //! ```
 //!
-//! The mismatch is 1 for a wrong label. Without labels it is how far apart the two samples lie on
-//! the neighbour graph, at a price that adds under 1% to the sum of distances. The problem has no
+//! This is facility location: the picks are facilities, and the samples clients that the nearest
+//! one serves. The mismatch is 1 for a wrong label. Without labels it is how far apart the two samples lie on
+//! the neighbour graph, with a penalty that adds under 1% to the sum of distances. The problem has no
 //! useful dual: greedy picks are swapped for other samples until no single swap helps.
 
 mod diffusion;
@@ -21,14 +22,18 @@ use self::problem::Problem;
 use super::checks::{listed, require_room, require_weights};
 use super::copies::fill_with_copies;
 use crate::data::Matrix;
-use crate::graph::Search;
+use crate::neighbors::Search;
 use crate::neighbors::assign;
 use crate::run::{Bounds, Error, Options, Result, Run, options};
-use crate::space::Samples;
+use crate::space::{Metric, Moments, Samples, Space};
 
 options! {
     /// The options of [`prototypes`].
     pub struct PrototypeOptions {
+        /// How far apart two samples are. With `precomputed`, X is the n x n distances.
+        metric: Metric = Metric::Euclidean,
+        /// Give each feature a mean of 0 and a variance of 1 first.
+        standardize: bool = false,
         /// How much each sample counts. A weight of 2 acts as two copies.
         weights: Option<Vec<f64>> = None => Bounds::NON_NEGATIVE,
         /// Samples that must be picked. They come first, and count towards k.
@@ -50,10 +55,12 @@ pub struct Prototypes {
     pub assignments: Vec<usize>,
     /// The total weight, or the number, of the samples assigned to each pick.
     pub weights: Vec<f64>,
-    /// Σ weight · distance to the nearest pick, in the data's units.
+    /// Σ weight · distance to the nearest pick, under the metric.
     pub cost: f64,
     /// Whether only some samples were tried as picks. The other fields are exact either way.
     pub approximate: bool,
+    /// What the features were standardised by, for assigning new rows. Otherwise it is empty.
+    pub moments: Moments,
 }
 
 /// Picks exactly `k` typical rows of `x`.
@@ -67,7 +74,8 @@ pub fn prototypes(
     run: &Run,
 ) -> Result<Prototypes> {
     options.validate()?;
-    let samples = Samples::new(x, "X", run)?.centered();
+    let space = Space::new(x, options.metric, options.standardize, run)?;
+    let samples = space.samples(run)?.centered();
     let count = samples.count();
     let (include, _) = listed(&options.include, count, "include")?;
     require_room(k, include.len(), count, count)?;
@@ -85,7 +93,7 @@ pub fn prototypes(
     }
     let mut found = describe(&samples, picks, options, run)?;
     found.append_copies(k, options.weights.as_deref());
-    Ok(Prototypes { approximate, ..found })
+    Ok(Prototypes { approximate, moments: space.moments.clone().unwrap_or_default(), ..found })
 }
 
 /// Assigns every sample to a pick, and puts the picks in their order.
@@ -112,6 +120,7 @@ fn describe(
         weights: order.iter().map(|&slot| totals[slot]).collect(),
         cost: cost / samples.scale(),
         approximate: false,
+        moments: Moments::default(),
     })
 }
 

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::PrototypeOptions;
+use crate::neighbors::originals;
 use crate::run::{Result, Run, memory};
-use crate::select::copies::{originals, pooled_weights};
+use crate::select::copies::pooled_weights;
 use crate::space::Samples;
 
 pub struct Problem<'a> {

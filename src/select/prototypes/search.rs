@@ -1,13 +1,13 @@
-//! Which tables are played, by the size of the problem.
+//! Which candidates and clients the swaps are tried on, by the size of the problem.
 //!
 //! Small data is one table, with every sample as both candidate and client. Large data starts on
 //! such a table for a sample, and goes on with shortlists as the candidates. Many picks are cut
 //! into groups of neighbours, each improved on the samples that it serves.
 
 use super::problem::Problem;
-use super::shortlist::{scan, shortlist};
+use super::shortlist::shortlist;
 use super::swap_table::{Clients, SwapTable};
-use crate::graph::Search;
+use crate::neighbors::Search;
 use crate::neighbors::{Points, Quantizer, assign};
 use crate::run::{Result, Run};
 use crate::select::coverage::cells::cells;
@@ -130,7 +130,7 @@ fn sample<'a>(
     if members.len() > size {
         let sites =
             Points::new(quantizer, if picks.is_empty() { &members[..1] } else { picks }, run)?;
-        let (slots, distances) = scan(quantizer, members, &sites, run)?;
+        let (slots, distances) = sites.nearest_to(quantizer, members, run)?;
         let entries = || members.iter().zip(&slots).zip(&distances);
         let (mut served, mut cost) = (vec![f64::MIN_POSITIVE; sites.count()], 0.0);
         for ((&member, &slot), &distance) in entries() {

@@ -5,13 +5,14 @@
 //! are all tried, and later ones ever more sparsely, which lets a pick move far.
 
 use super::swap_table::Clients;
-use crate::neighbors::{Points, Quantizer, Table};
+use crate::linalg::simd::dot;
+use crate::neighbors::{Points, Table};
 use crate::run::{Result, Run};
 
 /// The ranks that are always tried.
 const LEADING: usize = 3;
-/// Samples that one task measures.
-const BLOCK: usize = 256;
+/// The most clients that stand for a cell with no centre.
+const MAX_PROBES: usize = 256;
 
 /// About `size` of `members`. Each `seed` gives other ones.
 pub fn shortlist(
@@ -22,7 +23,7 @@ pub fn shortlist(
     seed: u64,
     run: &Run,
 ) -> Result<Vec<usize>> {
-    let (slots, distances) = scan(clients.quantizer, members, &centers(clients, picks, run)?, run)?;
+    let (slots, distances) = centralities(clients, members, picks, run)?;
     // Distances order as their bits do.
     let mut cells = vec![Vec::new(); picks.len()];
     for ((&member, slot), distance) in members.iter().zip(slots).zip(distances) {
@@ -48,24 +49,56 @@ pub fn shortlist(
     Ok(lists.concat())
 }
 
-/// For each of `members`, the position of its nearest site and the distance to it.
-pub fn scan(
-    quantizer: &Quantizer,
+/// For each of `members`, the pick whose cell it is in, and how far it is from that cell's centre.
+fn centralities(
+    clients: &Clients,
     members: &[usize],
-    sites: &Points,
+    picks: &[usize],
     run: &Run,
 ) -> Result<(Vec<u32>, Vec<f32>)> {
-    let parts = run.map(members.chunks(BLOCK), |block| {
-        Ok(Table::new(sites, &Points::new(quantizer, block, run)?, run)?.nearest(0..sites.count()))
-    })?;
-    let (slots, distances): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
-    Ok((slots.concat(), distances.concat()))
+    let quantizer = clients.quantizer;
+    let sites = Points::new(quantizer, picks, run)?;
+    let groups = served_clients(clients, &sites, picks, run)?;
+    let sites = match (sites, &clients.points) {
+        (Points::Dense(sites), Points::Dense(points)) => {
+            let centers = Points::Dense(sites.moved_to_means(points, &groups, run)?);
+            return centers.nearest_to(quantizer, members, run);
+        }
+        (sites, _) => sites,
+    };
+    // With no coordinates there is no centre, so the mean distance to the cell's clients stands in.
+    let (slots, mut distances) = sites.nearest_to(quantizer, members, run)?;
+    let mut cells: Vec<_> = picks.iter().map(|_| Vec::new()).collect();
+    for ((&member, &slot), distance) in members.iter().zip(&slots).zip(&mut distances) {
+        cells[slot as usize].push((member, distance));
+    }
+    run.for_each(
+        cells.iter_mut().zip(&groups).filter(|cell| !cell.1.is_empty()),
+        |(cell, group)| {
+            let some = group.iter().step_by(group.len().div_ceil(MAX_PROBES));
+            let (probes, weights): (Vec<_>, Vec<_>) =
+                some.map(|&(client, _)| (clients.members[client], clients.weights[client])).unzip();
+            let probes = Points::new(quantizer, &probes, run)?;
+            for block in cell.chunks_mut(MAX_PROBES) {
+                let rows: Vec<usize> = block.iter().map(|entry| entry.0).collect();
+                let table = Table::new(&Points::new(quantizer, &rows, run)?, &probes, run)?;
+                (0..).zip(block).for_each(|(at, entry)| *entry.1 = dot(table.row(at), &weights));
+            }
+            Ok(())
+        },
+    )?;
+    Ok((slots, distances))
 }
 
-/// For each pick, a step towards the geometric median of the clients of its class that it serves.
-fn centers(clients: &Clients, picks: &[usize], run: &Run) -> Result<Points> {
-    let sites = Points::new(clients.quantizer, picks, run)?;
-    let (slots, distances) = Table::new(&sites, &clients.points, run)?.nearest(0..picks.len());
+/// For each pick, the clients of its class that it serves. Far ones weigh less, as in Weiszfeld's
+/// step towards the geometric median.
+fn served_clients(
+    clients: &Clients,
+    sites: &Points,
+    picks: &[usize],
+    run: &Run,
+) -> Result<Vec<Vec<(usize, f32)>>> {
+    let (slots, distances) = Table::new(sites, &clients.points, run)?.nearest(0..picks.len());
     let typical = clients.mean(distances.iter().copied()) as f32;
     let mut groups = vec![Vec::new(); picks.len()];
     for (client, &member) in clients.members.iter().enumerate() {
@@ -76,5 +109,5 @@ fn centers(clients: &Clients, picks: &[usize], run: &Run) -> Result<Points> {
             groups[slot].push((client, clients.weights[client] * damping));
         }
     }
-    sites.moved_to_means(&clients.points, &groups, run)
+    Ok(groups)
 }

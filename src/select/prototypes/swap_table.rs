@@ -24,7 +24,7 @@ pub struct Clients<'a> {
     pub quantizer: &'a Quantizer<'a>,
     pub members: Vec<usize>,
     pub weights: Vec<f32>,
-    pub points: Points,
+    pub points: Points<'a>,
     classes: Vec<usize>,
     /// Set by the first picks, so that every table on these clients has the same objective.
     label_penalty: OnceLock<f32>,

@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 
 use crate::linalg::simd::vectorized;
 use crate::neighbors::{Table, below, list_below};
-use crate::run::{Result, Run};
+use crate::run::{ENTRY_WORK, Result, Run, task_size};
 
 /// A swap must save this share of a pick's average cost, so that rounding decides nothing.
 const MIN_SAVING: f64 = 1e-4;
@@ -18,8 +18,6 @@ const MIN_SAVING: f64 = 1e-4;
 const MAX_ROUNDS: usize = 100;
 /// One candidate in this many is a runner-up.
 const RUNNERS_UP: usize = 6;
-/// Distances that one task screens.
-const TASK_ENTRIES: usize = 1 << 15;
 
 /// What a search needs to know beside the distances. Picks and candidates are rows of the table.
 pub trait Rules: Sync {
@@ -29,7 +27,7 @@ pub trait Rules: Sync {
     fn allows(&self, picks: &[usize], slot: usize, candidate: usize) -> bool;
 }
 
-/// A client's tie to one pick.
+/// A client as served by one pick.
 #[derive(Clone, Copy)]
 struct Assignment {
     slot: usize,
@@ -38,7 +36,7 @@ struct Assignment {
     cost: f32,
 }
 
-/// The second link when there is one pick. Its cost cancels out of every swap.
+/// The second assignment when there is one pick. Its cost cancels out of every swap.
 const UNASSIGNED: Assignment = Assignment { slot: usize::MAX, distance: f32::INFINITY, cost: 0.0 };
 
 /// Improves `picks` until no single swap helps, and says whether it changed them.
@@ -152,9 +150,9 @@ impl<'a, R: Rules> State<'a, R> {
         self.min_saving = MIN_SAVING * total / self.picks.len() as f64;
     }
 
-    /// The offers of these candidates, best first.
+    /// The best swap of each of these candidates, best first.
     fn screen(&self, candidates: &[usize], run: &Run) -> Result<Vec<Swap>> {
-        let size = TASK_ENTRIES.div_ceil(self.weights.len());
+        let size = task_size(4 * self.weights.len() * ENTRY_WORK);
         let parts = run.map(candidates.chunks(size), |candidates| {
             let mut scratch = Vec::new();
             Ok(candidates.iter().map(|&one| self.best_swap(one, &mut scratch)).collect::<Vec<_>>())

@@ -86,6 +86,7 @@ impl<'a> Problem<'a> {
             ),
             bandwidth: options.bandwidth,
             neighbors: options.neighbors,
+            ..defaults
         };
         let centered = members.centered();
         let built = weight_graphs(&centered, &search, run)?;
