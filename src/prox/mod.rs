@@ -1,5 +1,5 @@
 //! Proximal operators, and the one FISTA loop.
 
-pub mod fista;
-pub mod lasso;
+pub(crate) mod fista;
+pub(crate) mod lasso;
 pub mod tv;

@@ -6,7 +6,7 @@
 /// The work of a pass over one entry of an array, which is bound by memory and not by arithmetic.
 pub(crate) const ENTRY_WORK: usize = 32;
 /// The work of one task: a tenth of a millisecond or so, which repays handing it to a thread.
-const TASK_WORK: usize = 1 << 22;
+pub(crate) const TASK_WORK: usize = 1 << 22;
 
 /// How many items of this much work each make one task; at least 1.
 pub(crate) fn task_size(work: usize) -> usize {

@@ -101,6 +101,6 @@ fn times_scatter(vectors: &Mat<f64>, problem: &Problem, run: &Run) -> Result<(Ma
 /// The samples' vectors, without the leading 1 of SMRS.
 fn load(samples: &[usize], problem: &Problem, run: &Run) -> Result<Mat<f64>> {
     let mut vectors = problem.features.load(samples, run)?;
-    vectors.get_mut(..usize::from(problem.features.affine), ..).fill(0.0);
+    vectors.get_mut(..problem.features.constraints, ..).fill(0.0);
     Ok(vectors)
 }

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
+use super::Masses;
 use super::chain::Chain;
 use super::flow::Network;
-use super::sets::Sets;
 use super::small::{self, MAX_CHAIN, MAX_CYCLE, Pack, Walk};
 use super::tree::Tree;
-use super::{Masses, check_at};
+use super::union_find::UnionFind;
 use crate::graph::{Edge, Graph};
-use crate::run::{Result, Run};
+use crate::run::{Result, Run, check_at};
 
 /// The components that have an edge.
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl Components {
     pub(super) fn find(graph: &Graph, masses: Masses, run: &Run) -> Result<Self> {
         let (mut found, mut short) = (Self::default(), Vec::new());
         if graph.is_consecutive() {
-            for span in unbroken_spans(graph.edges()) {
+            for span in consecutive_chains(graph.edges()) {
                 match span.len() < MAX_CHAIN {
                     true => short.push(graph.edges()[span].to_vec()),
                     false => {
@@ -57,9 +57,9 @@ impl Components {
         match (branches, has_cycle) {
             (false, _) if is_short => short.push(walk(&network, run)?),
             (false, false) => self.chains.push(Chain::along(walk(&network, run)?, masses)),
-            (true, false) => self.trees.push(Tree::span(&network, run)?),
+            (true, false) => self.trees.push(Tree::spanning(&network, run)?),
             (_, true) => {
-                let tree = Tree::span(&network, run)?;
+                let tree = Tree::spanning(&network, run)?;
                 network.depth = tree.depth();
                 self.networks.push((network, tree));
             }
@@ -69,7 +69,7 @@ impl Components {
 }
 
 /// Where each chain lies among edges that all join a node to the next.
-fn unbroken_spans(edges: &[Edge]) -> Vec<Range<usize>> {
+fn consecutive_chains(edges: &[Edge]) -> Vec<Range<usize>> {
     // One chain, which is the usual case, shows in its two ends.
     let is_whole =
         matches!(edges, [first, .., last] if (last.to - first.from) as usize == edges.len());
@@ -98,7 +98,7 @@ fn walk(network: &Network, run: &Run) -> Result<Walk> {
 
 /// The nodes of each component that has an edge, and its edges between positions in that list.
 fn split(graph: &Graph, run: &Run) -> Result<Vec<(Vec<u32>, Vec<Edge>)>> {
-    let mut sets = Sets::default();
+    let mut sets = UnionFind::default();
     sets.reset(graph.nodes());
     let mut linked = vec![false; graph.nodes()];
     for (step, edge) in graph.edges().iter().enumerate() {
@@ -109,21 +109,21 @@ fn split(graph: &Graph, run: &Run) -> Result<Vec<(Vec<u32>, Vec<Edge>)>> {
     }
     let mut components: Vec<(Vec<u32>, Vec<Edge>)> = Vec::new();
     // Each node's component, and its position there.
-    let mut homes = vec![(0, 0); graph.nodes()];
+    let mut numbers = vec![(0, 0); graph.nodes()];
     for node in (0..graph.nodes()).filter(|&node| linked[node]) {
         check_at(node, run)?;
         let lowest = sets.find(node as u32) as usize;
         if lowest == node {
-            homes[node].0 = components.len() as u32;
+            numbers[node].0 = components.len() as u32;
             components.push(Default::default());
         }
-        let members = &mut components[homes[lowest].0 as usize].0;
-        homes[node] = (homes[lowest].0, members.len() as u32);
+        let members = &mut components[numbers[lowest].0 as usize].0;
+        numbers[node] = (numbers[lowest].0, members.len() as u32);
         members.push(node as u32);
     }
     for (step, edge) in graph.edges().iter().enumerate() {
         check_at(step, run)?;
-        let ((component, from), (_, to)) = (homes[edge.from as usize], homes[edge.to as usize]);
+        let ((component, from), (_, to)) = (numbers[edge.from as usize], numbers[edge.to as usize]);
         components[component as usize].1.push(Edge { from, to, weight: edge.weight });
     }
     Ok(components)

@@ -5,33 +5,34 @@
 //! ```
 //!
 //! The dual puts a flow of at most `weight · w` on each edge, and mᵢ (zᵢ − qᵢ) is what flows out of
-//! node i. A pair (q, flows) is optimal when each edge with unequal ends is full, flowing downhill.
+//! node i. A pair (q, flows) is optimal when each edge with unequal ends is saturated, with its flow
+//! running from the higher value to the lower. A *level* is the value that fused nodes share.
 //!
 //! Each component goes to the solver for its shape: `small` for short chains and cycles, `chain`,
-//! `tree`, and `flow` for the rest. The last two are spared if one pass over a spanning tree shows
+//! `tree`, and `flow` for the rest. The last two are skipped if one pass over a spanning tree shows
 //! that the component fuses into a single value.
 
 mod chain;
 mod components;
 mod flow;
-mod pace;
 mod plan;
 mod scales;
-mod sets;
 mod small;
 mod tree;
+mod union_find;
 
 pub use plan::{TvPlan, WarmStart, Workspace};
 
 use crate::data::Matrix;
+use crate::graph::Graph;
 use crate::linalg::simd;
-use crate::run::{Error, Result, Run};
-use pace::{Pace, check_at, check_if_large};
+use crate::run::{ENTRY_WORK, Error, Result, Run, TASK_WORK, task_size};
 
 /// Levels closer than this share of the largest |z| differ by rounding alone, and are made equal.
 const RESOLUTION: f64 = 16.0 * f64::EPSILON;
-/// Steps of work between checks for cancellation, and in one parallel item.
-const BATCH: usize = 1 << 14;
+/// The work of the prox for each node, and so the nodes in one task for a thread.
+pub(crate) const NODE_WORK: usize = 8 * ENTRY_WORK;
+const TASK_NODES: usize = TASK_WORK / NODE_WORK;
 /// Values above this are scaled down by it, so that their sums stay finite. A power of two.
 const HUGE: f64 = f64::from_bits((1023 + 512) << 52);
 
@@ -46,15 +47,15 @@ pub fn prox_tv(z: Matrix, plan: &TvPlan, weight: f64, out: &mut [f64], run: &Run
             "the output holds {length} values, not {rows} x {nodes}"
         )));
     }
-    let rows_an_item = BATCH.div_ceil(nodes);
-    let items = out.chunks_mut(rows_an_item * nodes).enumerate();
+    let rows_a_task = task_size(nodes * NODE_WORK);
+    let tasks = out.chunks_mut(rows_a_task * nodes).enumerate();
     let workspace = || plan.workspace();
-    run.for_each_with(items, workspace, |workspace, (item, out)| {
+    run.for_each_with(tasks, workspace, |workspace, (task, out)| {
         let workspace = workspace.as_mut().map_err(|error| error.clone())?;
-        run.progress("total variation", (item * rows_an_item) as f64 / rows as f64)?;
-        for (row, values) in (item * rows_an_item..).zip(out.chunks_mut(nodes)) {
+        run.progress("total variation", (task * rows_a_task) as f64 / rows as f64)?;
+        for (row, values) in (task * rows_a_task..).zip(out.chunks_mut(nodes)) {
             z.read_rows(&[row], values);
-            if largest_in(values) <= HUGE {
+            if max_magnitude(values) <= HUGE {
                 plan.apply(values, weight, workspace, run)?;
             } else {
                 require_finite(values, row)?;
@@ -65,6 +66,12 @@ pub fn prox_tv(z: Matrix, plan: &TvPlan, weight: f64, out: &mut [f64], run: &Run
         }
         Ok(())
     })
+}
+
+/// Σ w |value(i) − value(j)| over the edges.
+pub(crate) fn total_variation(graph: &Graph, value: impl Fn(usize) -> f64) -> f64 {
+    let edges = graph.edges().iter();
+    edges.map(|e| e.weight * (value(e.from as usize) - value(e.to as usize)).abs()).sum()
 }
 
 fn require_finite(values: &[f64], row: usize) -> Result<()> {
@@ -94,25 +101,25 @@ impl Masses<'_> {
     }
 }
 
-/// The first `count` places of a buffer that only ever grows. Their contents are stale.
+/// The first `count` entries of a buffer that only ever grows. Their contents are stale.
 #[inline]
-fn room<T: Default>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
+fn buffer_of<T: Default>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
     if buffer.len() < count {
         buffer.resize_with(count, T::default);
     }
     &mut buffer[..count]
 }
 
-/// The largest size, or NaN if there is one.
-fn largest_in(values: &[f64]) -> f64 {
+/// The largest magnitude, or NaN if there is one.
+fn max_magnitude(values: &[f64]) -> f64 {
     simd::vectorized(
         #[inline(always)]
-        || largest_size(values.iter().copied()),
+        || max_magnitude_of(values.iter().copied()),
     )
 }
 
 #[inline(always)]
-fn largest_size(values: impl Iterator<Item = f64>) -> f64 {
-    // Sizes order as their bits do, and a maximum of integers vectorises.
+fn max_magnitude_of(values: impl Iterator<Item = f64>) -> f64 {
+    // Magnitudes order as their bits do, and a maximum of integers vectorises.
     f64::from_bits(values.map(|value| value.abs().to_bits()).fold(0, u64::max))
 }

@@ -2,12 +2,12 @@
 
 use super::chain::ChainSolver;
 use super::components::Components;
-use super::flow::{FlowSolver, Solution};
-use super::small::{PACK_WORK, PackSolver};
+use super::flow::{FlowSolver, WarmFlows};
+use super::small::{PACK_NODES, PackSolver};
 use super::tree::TreeSolver;
-use super::{BATCH, Masses, Pace, room};
+use super::{Masses, TASK_NODES, buffer_of};
 use crate::graph::Graph;
-use crate::run::{Error, ErrorKind, Result, Run, memory};
+use crate::run::{Error, ErrorKind, PeriodicCheck, Result, Run, memory};
 
 /// Arcs and knots are counted in 32 bits, two to an edge.
 const MAX_EDGES: usize = i32::MAX as usize - 1;
@@ -15,7 +15,7 @@ const MAX_EDGES: usize = i32::MAX as usize - 1;
 const BYTES_A_NODE: usize = 160;
 const BYTES_AN_EDGE: usize = 80;
 /// The sweeps of each try that [`TvPlan::apply_until`] makes before the exact prox.
-const ROUGH_SWEEPS: [usize; 2] = [3, 12];
+const TRIAL_SWEEPS: [usize; 2] = [3, 12];
 
 /// A graph prepared for the total-variation prox. One plan serves any number of threads.
 pub struct TvPlan {
@@ -33,21 +33,21 @@ pub struct Workspace {
     chain: ChainSolver,
     tree: TreeSolver,
     network: FlowSolver,
-    cold: Solution,
+    cold: WarmFlows,
 }
 
 /// The flows and fused groups of a vector's last prox, from which the next one starts.
 #[derive(Clone, Default)]
 pub struct WarmStart {
-    networks: Vec<Solution>,
+    networks: Vec<WarmFlows>,
 }
 
 /// How to solve the components that need flows.
-enum Effort<'a> {
+enum Mode<'a> {
     Cold,
-    Warm(&'a mut [Solution]),
+    Warm(&'a mut [WarmFlows]),
     /// Not exactly, but by this many sweeps of relaxation.
-    Sweeps(usize),
+    Approximate(usize),
 }
 
 impl TvPlan {
@@ -78,7 +78,7 @@ impl TvPlan {
         workspace: &mut Workspace,
         run: &Run,
     ) -> Result<()> {
-        self.solve(values, weight, Effort::Cold, workspace, run)
+        self.solve(values, weight, Mode::Cold, workspace, run)
     }
 
     /// Like [`TvPlan::apply`] and as exact, but quicker when the last call with this `warm` had
@@ -91,30 +91,30 @@ impl TvPlan {
         workspace: &mut Workspace,
         run: &Run,
     ) -> Result<()> {
-        let starts = room(&mut warm.networks, self.components.networks.len());
-        self.solve(values, weight, Effort::Warm(starts), workspace, run)
+        let starts = buffer_of(&mut warm.networks, self.components.networks.len());
+        self.solve(values, weight, Mode::Warm(starts), workspace, run)
     }
 
-    /// Like [`TvPlan::apply`], but may stop short once `is_short` accepts the values. They are then
-    /// z less some flows within the capacities, and so no shorter than the prox, in the norm that
-    /// the masses weigh. That proves a prox short at a fraction of its cost.
+    /// Like [`TvPlan::apply`], but may stop early once `accepts` accepts the values. They are then
+    /// z less some feasible flows, so their mass-weighted norm is an upper bound on that of the prox,
+    /// at a fraction of its cost.
     pub fn apply_until(
         &self,
         values: &mut [f64],
         weight: f64,
-        is_short: impl Fn(&[f64]) -> bool,
+        accepts: impl Fn(&[f64]) -> bool,
         workspace: &mut Workspace,
         run: &Run,
     ) -> Result<()> {
-        if is_short(values) {
+        if accepts(values) {
             return Ok(());
         }
         if !self.components.networks.is_empty() {
             workspace.original.clear();
             workspace.original.extend_from_slice(values);
-            for sweeps in ROUGH_SWEEPS {
-                self.solve(values, weight, Effort::Sweeps(sweeps), workspace, run)?;
-                if is_short(values) {
+            for sweeps in TRIAL_SWEEPS {
+                self.solve(values, weight, Mode::Approximate(sweeps), workspace, run)?;
+                if accepts(values) {
                     return Ok(());
                 }
                 values.copy_from_slice(&workspace.original);
@@ -123,7 +123,7 @@ impl TvPlan {
         self.apply(values, weight, workspace, run)
     }
 
-    /// Scratch space, if there is room for what it will grow to.
+    /// Scratch space, if there is memory for what it will grow to.
     pub(super) fn workspace(&self) -> Result<Workspace> {
         check_size(self.nodes, self.edges).map(|()| Workspace::default())
     }
@@ -146,7 +146,7 @@ impl TvPlan {
         &self,
         values: &mut [f64],
         weight: f64,
-        mut effort: Effort,
+        mut mode: Mode,
         workspace: &mut Workspace,
         run: &Run,
     ) -> Result<()> {
@@ -155,33 +155,33 @@ impl TvPlan {
             return Ok(());
         }
         let Components { packs, chains, trees, networks } = &self.components;
-        let mut pace = Pace::new(run);
-        for packs in packs.chunks(BATCH / PACK_WORK) {
-            pace.spend(packs.len() * PACK_WORK)?;
+        let mut check = PeriodicCheck::new(run);
+        for packs in packs.chunks(TASK_NODES / PACK_NODES) {
+            check.advance(packs.len() * PACK_NODES)?;
             workspace.small.solve(packs, values, weight);
         }
         for chain in chains {
-            pace.spend(chain.size())?;
+            check.advance(chain.size())?;
             workspace.chain.solve(chain, values, weight, run)?;
         }
         for tree in trees {
-            pace.spend(tree.size())?;
-            if !tree.fuse(values, weight, room(&mut workspace.tree_flows, tree.size())) {
+            check.advance(tree.size())?;
+            if !tree.fuse(values, weight, buffer_of(&mut workspace.tree_flows, tree.size())) {
                 workspace.tree.solve(tree, values, weight, run)?;
             }
         }
         for (position, (network, tree)) in networks.iter().enumerate() {
-            pace.spend(network.edges.len())?;
+            check.advance(network.edges.len())?;
             workspace.cold.forget();
-            let start = match &mut effort {
-                Effort::Cold => &mut workspace.cold,
-                Effort::Warm(starts) => &mut starts[position],
-                Effort::Sweeps(sweeps) => {
-                    workspace.network.approach(network, values, weight, *sweeps, run)?;
+            let start = match &mut mode {
+                Mode::Cold => &mut workspace.cold,
+                Mode::Warm(starts) => &mut starts[position],
+                Mode::Approximate(sweeps) => {
+                    workspace.network.approximate(network, values, weight, *sweeps, run)?;
                     continue;
                 }
             };
-            let flows = room(&mut workspace.tree_flows, tree.size());
+            let flows = buffer_of(&mut workspace.tree_flows, tree.size());
             if start.is_split(network) || !tree.fuse(values, weight, flows) {
                 workspace.network.solve(network, values, weight, start, run)?;
             }

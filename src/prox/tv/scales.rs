@@ -1,4 +1,4 @@
-//! The sizes of flows and of rounding on one chain or tree.
+//! The capacities on one chain or tree, and the size of its rounding errors.
 
 use super::RESOLUTION;
 
@@ -8,13 +8,13 @@ pub(super) struct Scales {
     /// No flow is this large. Capacities far beyond it would swamp the values' digits.
     ceiling: f64,
     /// The difference in level that rounding can cause.
-    pub(super) noise: f64,
+    pub(super) rounding: f64,
 }
 
 impl Scales {
     /// For values up to `largest` in size, on nodes of this total mass.
     pub(super) fn new(weight: f64, largest: f64, total_mass: f64) -> Self {
-        Self { weight, ceiling: 2.0 * largest * total_mass, noise: RESOLUTION * largest }
+        Self { weight, ceiling: 2.0 * largest * total_mass, rounding: RESOLUTION * largest }
     }
 
     #[inline(always)]
@@ -23,10 +23,10 @@ impl Scales {
         if capacity < self.ceiling { capacity } else { self.ceiling }
     }
 
-    /// The value of a node that follows its parent between `low` and `high`.
+    /// A node's value: its parent's, clamped to `low..=high` unless only rounding puts it outside.
     #[inline(always)]
-    pub(super) fn follow(self, parent: f64, low: f64, high: f64) -> f64 {
-        let raised = if parent < low - self.noise { low } else { parent };
-        if parent > high + self.noise { high } else { raised }
+    pub(super) fn clamp(self, parent: f64, low: f64, high: f64) -> f64 {
+        let raised = if parent < low - self.rounding { low } else { parent };
+        if parent > high + self.rounding { high } else { raised }
     }
 }

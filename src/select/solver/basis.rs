@@ -1,4 +1,6 @@
-//! An orthonormal basis that grows to span the vectors that it is given.
+//! An orthonormal basis that grows to span the vectors that it is given, by block Gram-Schmidt.
+//!
+//! A QR factorisation could not both keep the vectors' order and skip each by its own tolerance.
 
 use faer::prelude::ReborrowMut;
 use faer::{Accum, Mat, MatMut, MatRef};

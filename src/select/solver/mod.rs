@@ -13,20 +13,29 @@
 //! maximise over R   ⟨R, X⟩ − ½‖R‖²   such that   ‖xᵢᵀR − (flows out of row i)‖₂ ≤ λ1 for all i,
 //! ```
 //!
-//! where an edge carries at most 2·λ2·θ or 2·λ3·ρ. Every solver stops when (primal − dual) / primal
-//! is at most `tol`. The fast one first solves with all but a few edges [`fused`], and goes on to a
-//! [`general`] method only if more of them break.
+//! where the flow on an edge is at most its capacity, 2·λ2·θ or 2·λ3·ρ. At the optimum R = X − XV.
+//! As a column of the dictionary, xᵢ is an *atom*; xᵢᵀR is its *correlation*, and the norm in its
+//! constraint its *dual score*. Rows or columns that an edge makes equal are *fused*.
+//!
+//! Every solver stops when (primal − dual) / primal is at most `tol`:
+//!
+//! - [`newton`] assumes that all but a few edges fuse, and checks that they do;
+//! - [`admm`] goes on from its solution if they do not;
+//! - [`fista`] is the paper's algorithm.
 
+mod admm;
 mod basis;
+mod components;
+mod dense;
 mod features;
-mod fused;
-mod fusion;
-mod general;
-mod groups;
+mod fista;
+mod newton;
 mod path;
 mod problem;
 mod scatter;
 mod solution;
+mod tasks;
+mod tree_flows;
 
 pub(super) use features::Features;
 pub(super) use path::solve;

@@ -1,9 +1,10 @@
 //! Chooses the penalties, and runs the right solver at each.
 
-use super::fused::{Fused, WorkingSet};
-use super::general::{Explicit, admm, fista};
+use super::dense::DenseProblem;
+use super::newton::{FusedProblem, NewtonSolver};
 use super::problem::{Penalties, Problem};
 use super::solution::Solution;
+use super::{admm, fista};
 use crate::run::{Error, Report, Result, Run, Solver};
 use crate::select::SelectOptions;
 use crate::select::options::MAX_ALPHA;
@@ -28,7 +29,7 @@ pub(in crate::select) fn solve(
     options: &SelectOptions,
     run: &Run,
 ) -> Result<(Solution, f64)> {
-    let fused = Fused::new(problem, run)?;
+    let fused = FusedProblem::new(problem, run)?;
     let lambda_max = fused.lambda_max(run)?;
     if options.lambda1.is_some_and(|lambda| lambda * unit * MAX_ALPHA < lambda_max) {
         let least = lambda_max / (unit * MAX_ALPHA);
@@ -37,7 +38,7 @@ pub(in crate::select) fn solve(
         )));
     }
     let mut path =
-        Path { problem, options, unit, lambda_max, solver: WorkingSet::new(&fused, run)?, run };
+        Path { problem, options, unit, lambda_max, solver: NewtonSolver::new(&fused, run)?, run };
     let alpha = options.alpha.unwrap_or(DEFAULT_ALPHA);
     if path.penalties(alpha).sparsity == 0.0 || !problem.candidates.contains(&true) {
         let objective = fused.unexplained();
@@ -56,7 +57,7 @@ struct Path<'a, 'run> {
     options: &'a SelectOptions,
     unit: f64,
     lambda_max: f64,
-    solver: WorkingSet<'a>,
+    solver: NewtonSolver<'a>,
     run: &'a Run<'run>,
 }
 
@@ -78,13 +79,13 @@ impl Path<'_, '_> {
     fn solve_at(&mut self, alpha: f64) -> Result<Solution> {
         let (penalties, run) = (self.penalties(alpha), self.run);
         let SelectOptions { tol, max_iter, .. } = *self.options;
-        let explicit = || Explicit::new(self.problem, penalties, run);
+        let dense = || DenseProblem::new(self.problem, penalties, run);
         if self.options.solver == Solver::Fista {
-            return fista::solve(&explicit()?, tol, max_iter, run);
+            return fista::solve(&dense()?, tol, max_iter, run);
         }
         match self.solver.solve(penalties, tol, max_iter, run)? {
             (solution, true) => Ok(solution),
-            (start, false) => admm::solve(&explicit()?, start, tol, max_iter, run),
+            (start, false) => admm::solve(&dense()?, start, tol, max_iter, run),
         }
     }
 

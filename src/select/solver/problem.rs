@@ -10,13 +10,13 @@ use crate::select::roles::Roles;
 use crate::select::{Method, SelectOptions};
 use crate::space::Samples;
 
-/// A row that pulls this share of λ1 is likely to be needed soon, so it joins a working set.
-pub(super) const NEAR: f64 = 0.99;
+/// A row whose dual score is this share of λ1 will likely be needed, so it joins a working set.
+pub(super) const ENTRY_SCORE: f64 = 0.99;
 
 /// Everything but the penalties. Samples are the members of the [`Roles`].
 pub(in crate::select) struct Problem<'a> {
     pub features: Features<'a>,
-    /// How much each sample counts as a target.
+    /// How much each sample's residual counts.
     pub weights: &'a [f64],
     /// Whether each sample may have a non-zero row.
     pub candidates: Vec<bool>,
@@ -39,20 +39,22 @@ pub(super) struct Penalties {
 }
 
 /// What the dual needs to know of a residual R.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct DualPoint {
     /// ⟨R, X⟩.
-    pub alignment: f64,
+    pub inner_product: f64,
     /// ‖R‖².
-    pub energy: f64,
+    pub squared_norm: f64,
 }
 
 impl DualPoint {
-    /// A lower bound on the optimum. `pull` is the largest norm over the rows of xᵢᵀR less the
-    /// edges' flows, as a multiple of λ1; shrinking R until that is 1 makes it feasible.
-    pub fn value(self, pull: f64) -> f64 {
-        let shrink = if pull <= 1.0 { 1.0 } else { 1.0 / pull };
-        shrink * (self.alignment - 0.5 * shrink * self.energy)
+    /// A lower bound on the optimum, given the dual scores as multiples of λ1. Scaling R down until
+    /// none is above 1 makes it feasible.
+    pub fn bound(self, scores: &[f64]) -> f64 {
+        let worst =
+            |most: f64, &score: &f64| if score > most || score.is_nan() { score } else { most };
+        let scale = 1.0 / scores.iter().fold(1.0, worst);
+        scale * (self.inner_product - 0.5 * scale * self.squared_norm)
     }
 }
 

@@ -3,13 +3,11 @@
 use faer::{Accum, Mat};
 
 use crate::linalg::{mirror_lower, multiply_lower, zeros};
-use crate::run::{Result, Run, memory};
+use crate::run::{Result, Run, memory, task_size};
 
-/// Each stripe has its own sums, so their number bounds both the threads and the memory.
+/// A stripe is one thread's share of the blocks. Each has its own sums, and these bound their memory.
 const MAX_STRIPES: usize = 8;
 const STRIPE_ENTRIES: usize = 1 << 22;
-/// Multiply-adds that make a stripe worth its sums and its thread.
-const STRIPE_WORK: usize = 1 << 22;
 const PURPOSE: &str = "the products of the features";
 
 /// For each of the `N` matrices B that `load` makes of a block, Σ B Bᵀ over the blocks. Each B has
@@ -22,7 +20,7 @@ pub(super) fn scatter<Block: Send, const N: usize>(
     run: &Run,
 ) -> Result<[Mat<f64>; N]> {
     let entries = size * size;
-    let worthwhile = (entries.saturating_mul(columns) / STRIPE_WORK).min(columns / (2 * size));
+    let worthwhile = columns / task_size(entries).max(2 * size);
     let stripes = 1 << worthwhile.min(STRIPE_ENTRIES / entries).clamp(1, MAX_STRIPES).ilog2();
     memory::ensure::<f64>(&[N * stripes + 4, size, size], PURPOSE)?;
     let share = blocks.len().div_ceil(stripes);

@@ -2,12 +2,11 @@
 
 use faer::{Accum, Mat, MatMut};
 
+use super::components::Components;
 use super::features::Features;
-use super::groups::Groups;
+use super::tasks::block_size;
 use crate::linalg::{self, slice_mut};
 use crate::run::{Report, Result, Run};
-
-const BLOCK: usize = 256;
 
 #[derive(Clone, Debug)]
 pub(in crate::select) struct Solution {
@@ -23,9 +22,9 @@ pub(in crate::select) struct Solution {
 pub(super) enum Rows {
     /// Each row, as a column.
     Dense(Mat<f64>),
-    /// Row i is factorᵢᵀ X, averaged over each group of fused columns, plus its few offsets, each
-    /// with its column.
-    Factored { factors: Mat<f64>, fused: Groups, offsets: Vec<Vec<(usize, f64)>> },
+    /// Row i is factorᵢᵀ X, averaged over each component of fused columns, plus its few
+    /// deviations, each with its column.
+    Factored { factors: Mat<f64>, fused: Components, deviations: Vec<Vec<(usize, f64)>> },
 }
 
 impl Solution {
@@ -45,8 +44,8 @@ impl Solution {
         self.norms = order.iter().map(|&row| self.norms[row]).collect();
         let (Rows::Dense(columns) | Rows::Factored { factors: columns, .. }) = &mut self.rows;
         *columns = linalg::columns(columns.as_ref(), order);
-        if let Rows::Factored { offsets, .. } = &mut self.rows {
-            *offsets = order.iter().map(|&row| std::mem::take(&mut offsets[row])).collect();
+        if let Rows::Factored { deviations, .. } = &mut self.rows {
+            *deviations = order.iter().map(|&row| std::mem::take(&mut deviations[row])).collect();
         }
     }
 
@@ -65,26 +64,27 @@ impl Solution {
         mut out: MatMut<f64>,
         run: &Run,
     ) -> Result<()> {
-        let (factors, fused, offsets) = match &self.rows {
+        let (factors, fused, deviations) = match &self.rows {
             Rows::Dense(columns) => {
                 out.copy_from(columns);
                 return Ok(());
             }
-            Rows::Factored { factors, fused, offsets } => (factors, fused, offsets),
+            Rows::Factored { factors, fused, deviations } => (factors, fused, deviations),
         };
-        run.for_each(linalg::strips(out.as_mut(), BLOCK), |(part, range)| {
+        let height = block_size(features.count(), features.dim(), factors.ncols());
+        run.for_each(linalg::strips(out.as_mut(), height), |(part, range)| {
             let block = features.load(&range.collect::<Vec<_>>(), run)?;
             linalg::multiply(part, Accum::Replace, block.transpose(), factors.as_ref(), 1.0, run)
         })?;
-        let linked: Vec<&[usize]> = fused.linked().map(|group| fused.members(group)).collect();
-        run.for_each(out.col_iter_mut().zip(offsets), |(row, offsets)| {
+        let components: Vec<&[usize]> = fused.nontrivial().map(|own| fused.members(own)).collect();
+        run.for_each(out.col_iter_mut().zip(deviations), |(row, deviations)| {
             let row = slice_mut(row);
-            for members in &linked {
+            for members in &components {
                 let mass: f64 = members.iter().map(|&j| weights[j]).sum();
                 let mean = members.iter().map(|&j| weights[j] * row[j]).sum::<f64>() / mass;
                 members.iter().for_each(|&j| row[j] = mean);
             }
-            offsets.iter().for_each(|&(column, offset)| row[column] += offset);
+            deviations.iter().for_each(|&(column, deviation)| row[column] += deviation);
             Ok(())
         })
     }

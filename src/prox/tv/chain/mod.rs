@@ -7,11 +7,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::scales::Scales;
-use super::{Masses, largest_in, room};
+use super::{Masses, buffer_of, max_magnitude};
 use crate::graph::Edge;
 use crate::run::{Result, Run};
 use knots::KnotSolver;
-use scan::Scan;
+use scan::ChainProblem;
 
 pub(super) struct Chain {
     /// Those in `span` lie end to end. A chain of consecutive nodes shares its graph's own list.
@@ -59,8 +59,8 @@ impl ChainSolver {
     ) -> Result<()> {
         let edges = &chain.edges[chain.span.clone()];
         let mut solve = |values: &mut [f64]| {
-            let scales = Scales::new(weight, largest_in(values), chain.total_mass);
-            Scan { edges, masses: Masses(&chain.masses), scales }.solve(
+            let scales = Scales::new(weight, max_magnitude(values), chain.total_mass);
+            ChainProblem { edges, masses: Masses(&chain.masses), scales }.solve(
                 values,
                 &mut self.knots,
                 run,
@@ -69,7 +69,7 @@ impl ChainSolver {
         if chain.nodes.is_empty() {
             return solve(&mut values[edges[0].from as usize..][..chain.size()]);
         }
-        let gathered = room(&mut self.gathered, chain.size());
+        let gathered = buffer_of(&mut self.gathered, chain.size());
         gathered
             .iter_mut()
             .zip(&chain.nodes)

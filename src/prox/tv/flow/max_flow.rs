@@ -2,15 +2,14 @@
 
 use std::collections::VecDeque;
 
-use super::state::{Link, State};
-use crate::prox::tv::Pace;
-use crate::run::Result;
+use super::preflow::{Preflow, TreeArc};
+use crate::run::{PeriodicCheck, Result};
 
 /// The height of a node from which no flow can reach a deficit.
-pub const CUT_OFF: u32 = u32::MAX;
-/// The height of a node that is not cut off, once the maximum flow is done.
-pub const LOWER: u32 = 0;
-/// Heights go stale as arcs fill. They are measured again after one discharge for this many nodes.
+pub const SOURCE_SIDE: u32 = u32::MAX;
+/// The height of every other node, once the maximum flow is done.
+pub const SINK_SIDE: u32 = 0;
+/// Heights go stale as arcs saturate. A global relabelling follows one discharge for this many nodes.
 const NODES_A_DISCHARGE: usize = 3;
 
 #[derive(Default)]
@@ -21,13 +20,18 @@ pub struct MaxFlow {
 }
 
 impl MaxFlow {
-    /// Moves all the excess that can move, and returns whether any is left. If so, the nodes that
-    /// are [`CUT_OFF`] are the upper side of a minimum cut.
-    pub fn solve(&mut self, state: State, group: &[Link], pace: &mut Pace) -> Result<bool> {
+    /// Moves all the excess that can move, and returns whether any is left. If so, the nodes at
+    /// [`SOURCE_SIDE`] are the upper side of a minimum cut.
+    pub fn solve(
+        &mut self,
+        state: Preflow,
+        group: &[TreeArc],
+        check: &mut PeriodicCheck,
+    ) -> Result<bool> {
         loop {
-            pace.spend(group.len())?;
+            check.advance(group.len())?;
             let excesses = self.list_deficits(state, group);
-            if excesses == 0 || self.measure_heights(state, excesses, pace)? == 0 {
+            if excesses == 0 || self.relabel_all(state, excesses, check)? == 0 {
                 return Ok(excesses > 0);
             }
             // One wave from the top lets excesses join up on their way, however far they go.
@@ -35,47 +39,52 @@ impl MaxFlow {
             for position in (0..self.reached.len()).rev() {
                 let node = self.reached[position];
                 if state.node(node).excess.get() > 0.0 {
-                    pace.spend(state.network.arcs(node).len())?;
+                    check.advance(state.network.arcs(node).len())?;
                     self.discharge::<false>(state, node);
                 }
             }
             for _ in 0..self.reached.len() / NODES_A_DISCHARGE {
                 let Some(node) = self.active.pop_front() else { break };
-                pace.spend(state.network.arcs(node).len())?;
+                check.advance(state.network.arcs(node).len())?;
                 self.discharge::<true>(state, node);
             }
         }
     }
 
-    /// Gives the deficits height 0 and cuts off the rest. Returns the number of nodes in excess.
-    fn list_deficits(&mut self, state: State, group: &[Link]) -> usize {
+    /// Gives the deficits height 0 and the rest no height yet. Returns the number of nodes in excess.
+    fn list_deficits(&mut self, state: Preflow, group: &[TreeArc]) -> usize {
         let mut excesses = 0;
         self.reached.clear();
-        for link in group {
-            let node = state.node(link.node());
+        for branch in group {
+            let node = state.node(branch.node());
             let excess = node.excess.get();
-            node.height.set(if excess < 0.0 { 0 } else { CUT_OFF });
+            node.height.set(if excess < 0.0 { 0 } else { SOURCE_SIDE });
             excesses += usize::from(excess > 0.0);
             if excess < 0.0 {
-                self.reached.push(link.node());
+                self.reached.push(branch.node());
             }
         }
         excesses
     }
 
-    /// Searches back from the deficits, until it has met all of the `excesses` or can go no
-    /// further. Returns the number that it met.
-    fn measure_heights(&mut self, state: State, excesses: usize, pace: &mut Pace) -> Result<usize> {
+    /// Global relabelling: searches back from the deficits, until it has met all of the `excesses`
+    /// or can go no further. Returns the number that it met.
+    fn relabel_all(
+        &mut self,
+        state: Preflow,
+        excesses: usize,
+        check: &mut PeriodicCheck,
+    ) -> Result<usize> {
         let (mut next, mut met) = (0, 0);
         while let Some(&node) = self.reached.get(next).filter(|_| met < excesses) {
             let arcs = state.network.arcs(node);
-            pace.spend(arcs.len())?;
+            check.advance(arcs.len())?;
             next += 1;
-            let (name, height) = (state.node(node).group.get(), state.node(node).height.get());
+            let (root, height) = (state.node(node).group.get(), state.node(node).height.get());
             for arc in arcs {
                 let other = state.node(arc.head);
-                if other.group.get() == name
-                    && other.height.get() == CUT_OFF
+                if other.group.get() == root
+                    && other.height.get() == SOURCE_SIDE
                     && state.flow(arc) > -state.capacity(arc)
                 {
                     other.height.set(height + 1);
@@ -87,16 +96,16 @@ impl MaxFlow {
         Ok(met)
     }
 
-    /// Pushes a node's excess downhill. If some is left, raises the node and queues it again.
-    /// `WAKE` queues the nodes that gain an excess; a wave comes to them anyway.
+    /// Pushes a node's excess downhill. If some is left, relabels the node and queues it again.
+    /// `ENQUEUE` queues the nodes that gain an excess; a wave comes to them anyway.
     #[inline]
-    fn discharge<const WAKE: bool>(&mut self, state: State, index: u32) {
+    fn discharge<const ENQUEUE: bool>(&mut self, state: Preflow, index: u32) {
         let node = state.node(index);
-        let (name, height, mut excess) = (node.group.get(), node.height.get(), node.excess.get());
-        let mut lowest = CUT_OFF;
+        let (root, height, mut excess) = (node.group.get(), node.height.get(), node.excess.get());
+        let mut lowest = SOURCE_SIDE;
         for arc in state.network.arcs(index) {
             let other = state.node(arc.head);
-            if other.group.get() != name || state.flow(arc) >= state.capacity(arc) {
+            if other.group.get() != root || state.flow(arc) >= state.capacity(arc) {
                 continue;
             }
             if other.height.get() >= height {
@@ -107,7 +116,7 @@ impl MaxFlow {
             let before = other.excess.get();
             let after = before + (excess - left);
             other.excess.set(after);
-            if WAKE && before <= 0.0 && after > 0.0 {
+            if ENQUEUE && before <= 0.0 && after > 0.0 {
                 self.active.push_back(arc.head);
             }
             excess = left;
@@ -118,7 +127,7 @@ impl MaxFlow {
         node.excess.set(excess);
         if excess > 0.0 {
             node.height.set(lowest.saturating_add(1));
-            if lowest != CUT_OFF {
+            if lowest != SOURCE_SIDE {
                 self.active.push_back(index);
             }
         }

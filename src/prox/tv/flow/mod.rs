@@ -1,31 +1,28 @@
 //! The prox on a component with cycles, by parametric maximum flow.
 //!
-//! The nodes are kept in groups of one level, with full edges between groups. A first guess at
-//! them comes from `relax`, or from the last call, whose trees and a few detours mostly carry the
-//! new flows. Each round then merges the groups between which an edge flows uphill, and solves
-//! those exactly, splitting them by minimum cuts. That raises the dual, and there are finitely many
+//! The nodes are kept in groups of one level, with saturated *cut edges* between groups. A first
+//! guess at them comes from `relax`, or from the last call, whose spanning trees mostly carry the new
+//! flows. Each round then merges the groups between which an edge flows uphill, and solves those
+//! exactly, splitting them by minimum cuts. That raises the dual, and there are finitely many
 //! groupings. It stops when no edge flows uphill, which is the optimality condition.
 
-mod detour;
 mod max_flow;
 mod merge;
 mod network;
+mod preflow;
 mod relax;
-mod solution;
-mod span;
+mod spanning;
 mod split;
-mod state;
+mod warm;
 
 pub(super) use network::Network;
-pub(super) use solution::Solution;
+pub(super) use warm::WarmFlows;
 
-use std::ops::Range;
-
-use super::{Pace, RESOLUTION, check_if_large, largest_size, room};
-use crate::run::{Result, Run};
-use merge::{Border, Merger};
+use super::{RESOLUTION, buffer_of, max_magnitude_of};
+use crate::run::{PeriodicCheck, Result, Run, check_if_large};
+use merge::{CutEdge, Merger};
+use preflow::{Node, Preflow, SharedF64, TreeArc};
 use split::Splitter;
-use state::{Link, Node, Real, State};
 
 /// After this many rounds the component is solved as one group, which needs no further round.
 const MAX_ROUNDS: usize = 40;
@@ -34,49 +31,49 @@ const MAX_ROUNDS: usize = 40;
 pub(super) struct FlowSolver {
     nodes: Vec<Node>,
     rounds: Rounds,
-    rough_flows: Vec<Real>,
+    approximate_flows: Vec<SharedF64>,
 }
 
 impl FlowSolver {
-    /// Replaces the network's values by their prox, starting from `solution` if it is its own.
+    /// Replaces the network's values by their prox, from `start` if that belongs to it.
     pub(super) fn solve(
         &mut self,
         network: &Network,
         values: &mut [f64],
         weight: f64,
-        solution: &mut Solution,
+        start: &mut WarmFlows,
         run: &Run,
     ) -> Result<()> {
-        let nodes = &*room(&mut self.nodes, network.members.len());
+        let nodes = &*buffer_of(&mut self.nodes, network.members.len());
         let z = network.members.iter().map(|&member| values[member as usize]);
-        let largest = largest_size(z.clone());
-        let noise = RESOLUTION * largest;
-        let warm = solution.start(network, weight, largest);
-        if !warm {
+        let largest = max_magnitude_of(z.clone());
+        let rounding = RESOLUTION * largest;
+        let is_warm = start.begin(network, weight, largest);
+        if !is_warm {
             nodes.iter().zip(z.clone()).for_each(|(node, z)| node.level.set(z));
-            let state = State { network, nodes, flows: &solution.flows, weight, noise };
+            let state = Preflow { network, nodes, flows: &start.flows, weight, rounding };
             relax::relax(state, None, run)?;
-            solution.sum_outflows(network);
+            start.sum_outflows(network);
             check_if_large(nodes.len(), run)?;
         }
-        let Solution { flows, outflows, links, borders, .. } = solution;
+        let WarmFlows { flows, outflows, forest, cut_edges, .. } = start;
         for ((node, z), outflow) in nodes.iter().zip(z).zip(&*outflows) {
             node.level.set(z);
             node.excess.set(-outflow);
         }
-        let state = State { network, nodes, flows, weight, noise };
-        self.rounds.solve(state, links, borders, warm, run)?;
+        let state = Preflow { network, nodes, flows, weight, rounding };
+        self.rounds.solve(state, forest, cut_edges, is_warm, run)?;
         for (index, (node, outflow)) in (0..).zip(nodes.iter().zip(outflows)) {
             let value = &mut values[network.members[index as usize] as usize];
             *outflow = network.mass(index) * (*value - node.level.get()) - node.excess.get();
             *value = node.level.get();
         }
-        solution.finish(network);
+        start.finish(network);
         Ok(())
     }
 
     /// Moves the network's values towards their prox, by flows within the capacities.
-    pub(super) fn approach(
+    pub(super) fn approximate(
         &mut self,
         network: &Network,
         values: &mut [f64],
@@ -84,12 +81,12 @@ impl FlowSolver {
         sweeps: usize,
         run: &Run,
     ) -> Result<()> {
-        let nodes = &*room(&mut self.nodes, network.members.len());
+        let nodes = &*buffer_of(&mut self.nodes, network.members.len());
         let members = nodes.iter().zip(&network.members);
         members.clone().for_each(|(node, &member)| node.level.set(values[member as usize]));
-        let flows = &*room(&mut self.rough_flows, network.edges.len());
+        let flows = &*buffer_of(&mut self.approximate_flows, network.edges.len());
         flows.iter().for_each(|flow| flow.set(0.0));
-        relax::relax(State { network, nodes, flows, weight, noise: 0.0 }, Some(sweeps), run)?;
+        relax::relax(Preflow { network, nodes, flows, weight, rounding: 0.0 }, Some(sweeps), run)?;
         members.for_each(|(node, &member)| values[member as usize] = node.level.get());
         Ok(())
     }
@@ -99,74 +96,51 @@ impl FlowSolver {
 struct Rounds {
     merger: Merger,
     splitter: Splitter,
-    /// Where the old trees lie that cannot carry the new flows.
-    overloaded: Vec<Range<usize>>,
-    /// The groups among those that detours cannot mend.
+    /// The roots of the old groups whose trees cannot carry the new flows.
     unsolved: Vec<u32>,
 }
 
 impl Rounds {
     fn solve(
         &mut self,
-        state: State,
-        links: &mut [Link],
-        borders: &mut Vec<Border>,
-        warm: bool,
+        state: Preflow,
+        forest: &mut [TreeArc],
+        cut_edges: &mut Vec<CutEdge>,
+        is_warm: bool,
         run: &Run,
     ) -> Result<()> {
-        self.reuse_trees(state, links, borders, run)?;
+        let mut check = PeriodicCheck::new(run);
+        self.unsolved.clear();
+        for tree in spanning::trees(forest) {
+            check.advance(tree.len())?;
+            if !spanning::fuse(state, tree) {
+                self.unsolved.push(tree[0].node());
+            }
+        }
         for round in 0..MAX_ROUNDS {
-            check_if_large(links.len(), run)?;
-            let guessing = !warm && round == 0;
-            if !guessing && self.unsolved.is_empty() && !merge::any_uphill(state, borders) {
+            check_if_large(forest.len(), run)?;
+            let is_first_guess = !is_warm && round == 0;
+            if !is_first_guess && self.unsolved.is_empty() && !merge::any_uphill(state, cut_edges) {
                 return Ok(());
             }
-            self.merger.reset(state, links);
-            self.unsolved.drain(..).for_each(|name| self.merger.open(name));
-            check_if_large(links.len(), run)?;
-            if guessing {
-                self.merger.merge_slack(state, borders, run)?;
+            self.merger.reset(state, forest);
+            self.unsolved.drain(..).for_each(|root| self.merger.mark_unsolved(root));
+            check_if_large(forest.len(), run)?;
+            if is_first_guess {
+                self.merger.merge_unsaturated(state, cut_edges, run)?;
             }
-            self.merger.merge_uphill(state, borders, run)?;
-            let solved = self.merger.gather_open(state, links);
-            check_if_large(links.len(), run)?;
-            merge::drop_inner(state, borders);
-            check_if_large(borders.len(), run)?;
-            self.splitter.solve(state, &mut links[solved..], borders, run)?;
+            self.merger.merge_uphill(state, cut_edges, run)?;
+            let solved = self.merger.gather_unsolved(state, forest);
+            check_if_large(forest.len(), run)?;
+            merge::drop_inner(state, cut_edges);
+            check_if_large(cut_edges.len(), run)?;
+            self.splitter.solve(state, &mut forest[solved..], cut_edges, run)?;
         }
-        for (node, link) in (0..).zip(links.iter_mut()) {
+        for (node, branch) in (0..).zip(forest.iter_mut()) {
             state.node(node).group.set(0);
-            *link = Link { parent: 0, ..Link::root(node) };
+            *branch = TreeArc { parent: 0, ..TreeArc::root(node) };
         }
-        borders.clear();
-        self.splitter.solve(state, links, borders, run)
-    }
-
-    /// Solves each old group alone, where that is quick, and lists the others as unsolved.
-    fn reuse_trees(
-        &mut self,
-        state: State,
-        links: &mut [Link],
-        borders: &mut Vec<Border>,
-        run: &Run,
-    ) -> Result<()> {
-        let (pace, mut start) = (&mut Pace::new(run), 0);
-        self.overloaded.clear();
-        for tree in span::trees(links) {
-            pace.spend(tree.len())?;
-            if !span::fuse(state, tree) {
-                self.overloaded.push(start..start + tree.len());
-            }
-            start += tree.len();
-        }
-        // Detours cannot start until every node knows its group.
-        self.unsolved.clear();
-        for tree in self.overloaded.drain(..) {
-            let name = links[tree.start].node();
-            if !self.splitter.mend(state, &mut links[tree], borders, pace)? {
-                self.unsolved.push(name);
-            }
-        }
-        Ok(())
+        cut_edges.clear();
+        self.splitter.solve(state, forest, cut_edges, run)
     }
 }

@@ -1,82 +1,85 @@
-//! Solves groups exactly, with the flows across their borders held fixed.
+//! Solves groups exactly, with the flows on their cut edges held fixed.
 //!
-//! A group takes its mean level. If its edges cannot carry the flows for that, a minimum cut parts
-//! the nodes that belong above the mean from those below. Each side goes on from the flow that it
-//! has (Gallo, Grigoriadis and Tarjan, 1989).
+//! A group takes its mean level. If its edges cannot carry the flows for that, a minimum cut
+//! separates the nodes that belong above the mean from those below. Each side goes on from the flow
+//! that it has (Gallo, Grigoriadis and Tarjan, 1989).
 
 use std::cmp::Reverse;
 
-use super::detour::Detours;
-use super::max_flow::{CUT_OFF, LOWER, MaxFlow};
-use super::merge::Border;
-use super::span::{Spanner, fuse, trees, trees_mut};
-use super::state::{Link, State};
-use crate::prox::tv::{BATCH, Pace};
-use crate::run::{Result, Run};
+use super::max_flow::{MaxFlow, SINK_SIDE, SOURCE_SIDE};
+use super::merge::CutEdge;
+use super::preflow::{Preflow, TreeArc};
+use super::spanning::{TreeBuilder, fuse, trees, trees_mut};
+use crate::prox::tv::TASK_NODES;
+use crate::run::{PeriodicCheck, Result, Run};
 
-/// The number of nodes that one thread solves through. Larger groups are shared out after each cut.
-const SHARE: usize = BATCH / 4;
+/// One task solves groups of up to this many nodes to the end. Larger ones get one cut at a time.
+const MAX_WHOLE: usize = TASK_NODES / 4;
 
 #[derive(Default)]
 pub struct Splitter {
-    detours: Detours,
     max_flow: MaxFlow,
-    spanner: Spanner,
+    tree_builder: TreeBuilder,
 }
 
 impl Splitter {
-    /// Splits the groups in `links` into fused ones, leaves their spanning trees there, and adds
-    /// the edges between them to `borders`.
+    /// Splits the groups in `forest` into fused ones, leaves their spanning trees there, and adds
+    /// the edges between them to `cut_edges`.
     pub fn solve(
         &mut self,
-        state: State,
-        links: &mut [Link],
-        borders: &mut Vec<Border>,
+        state: Preflow,
+        forest: &mut [TreeArc],
+        cut_edges: &mut Vec<CutEdge>,
         run: &Run,
     ) -> Result<()> {
-        if links.len() <= BATCH {
-            let pace = &mut Pace::new(run);
-            self.span_each(state, links, pace)?;
-            return self.solve_through(state, links, borders, pace);
+        if forest.len() <= TASK_NODES {
+            let check = &mut PeriodicCheck::new(run);
+            self.build_trees(state, forest, check)?;
+            return self.solve_all(state, forest, cut_edges, check);
         }
-        let (mut shares, mut spanned) = (share_out(links), false);
-        while !shares.is_empty() {
-            shares.sort_by_key(|share| Reverse(share.links.len()));
-            run.for_each_with(&mut shares, Self::default, |splitter, share| {
-                let pace = &mut Pace::new(run);
-                if !spanned {
-                    splitter.span_each(state, share.links, pace)?;
+        let (mut tasks, mut has_trees) = (into_tasks(forest), false);
+        while !tasks.is_empty() {
+            tasks.sort_by_key(|task| Reverse(task.forest.len()));
+            run.for_each_with(&mut tasks, Self::default, |splitter, task| {
+                let check = &mut PeriodicCheck::new(run);
+                if !has_trees {
+                    splitter.build_trees(state, task.forest, check)?;
                 }
-                match share.links.len() > SHARE {
-                    true => splitter.cut(state, share.links, &mut share.cuts, pace).map(drop),
-                    false => splitter.solve_through(state, share.links, &mut share.cuts, pace),
+                match task.forest.len() > MAX_WHOLE {
+                    true => splitter.cut(state, task.forest, &mut task.cut_edges, check).map(drop),
+                    false => splitter.solve_all(state, task.forest, &mut task.cut_edges, check),
                 }
             })?;
-            borders.extend(shares.iter().flat_map(|share| &share.cuts));
-            shares.retain(|share| share.links.len() > SHARE && !share.cuts.is_empty());
-            shares = shares.into_iter().flat_map(|share| share_out(share.links)).collect();
-            spanned = true;
+            cut_edges.extend(tasks.iter().flat_map(|task| &task.cut_edges));
+            tasks.retain(|task| task.forest.len() > MAX_WHOLE && !task.cut_edges.is_empty());
+            tasks = tasks.into_iter().flat_map(|task| into_tasks(task.forest)).collect();
+            has_trees = true;
         }
         Ok(())
     }
 
-    fn span_each(&mut self, state: State, links: &mut [Link], pace: &mut Pace) -> Result<()> {
-        links.iter().for_each(|link| state.node(link.node()).height.set(LOWER));
-        trees_mut(links).try_for_each(|group| self.spanner.span(state, group, pace))
+    fn build_trees(
+        &mut self,
+        state: Preflow,
+        forest: &mut [TreeArc],
+        check: &mut PeriodicCheck,
+    ) -> Result<()> {
+        forest.iter().for_each(|branch| state.node(branch.node()).height.set(SINK_SIDE));
+        trees_mut(forest).try_for_each(|group| self.tree_builder.build(state, group, check))
     }
 
     /// Cuts the first group until it fuses, then moves on to the next.
-    fn solve_through(
+    fn solve_all(
         &mut self,
-        state: State,
-        mut links: &mut [Link],
-        borders: &mut Vec<Border>,
-        pace: &mut Pace,
+        state: Preflow,
+        mut forest: &mut [TreeArc],
+        cut_edges: &mut Vec<CutEdge>,
+        check: &mut PeriodicCheck,
     ) -> Result<()> {
-        while !links.is_empty() {
-            let size = trees(links).next().map_or(0, <[_]>::len);
-            if !self.cut(state, &mut links[..size], borders, pace)? {
-                links = &mut links[size..];
+        while !forest.is_empty() {
+            let size = trees(forest).next().map_or(0, <[_]>::len);
+            if !self.cut(state, &mut forest[..size], cut_edges, check)? {
+                forest = &mut forest[size..];
             }
         }
         Ok(())
@@ -85,104 +88,75 @@ impl Splitter {
     /// Fuses a group and returns false, or cuts it into several and returns true.
     fn cut(
         &mut self,
-        state: State,
-        group: &mut [Link],
-        borders: &mut Vec<Border>,
-        pace: &mut Pace,
+        state: Preflow,
+        group: &mut [TreeArc],
+        cut_edges: &mut Vec<CutEdge>,
+        check: &mut PeriodicCheck,
     ) -> Result<bool> {
-        pace.spend(group.len())?;
+        check.advance(group.len())?;
         if fuse(state, group) {
             return Ok(false);
         }
-        let excess_is_left = match self.detours.solve(state, group) {
-            Some(stuck) => stuck,
-            None => self.max_flow.solve(state, group, pace)?,
-        };
-        if excess_is_left { self.part(state, group, borders, pace) } else { Ok(false) }
-    }
-
-    /// Solves a group whose old tree is overloaded, if detours are enough. Returns whether they were.
-    pub fn mend(
-        &mut self,
-        state: State,
-        group: &mut [Link],
-        borders: &mut Vec<Border>,
-        pace: &mut Pace,
-    ) -> Result<bool> {
-        pace.spend(group.len())?;
-        let Some(stuck) = self.detours.solve(state, group) else { return Ok(false) };
-        if stuck && self.part(state, group, borders, pace)? {
-            self.solve_through(state, group, borders, pace)?;
-        }
-        Ok(true)
-    }
-
-    /// Parts a group where a maximum flow cut it, and returns true, unless that was only rounding.
-    fn part(
-        &mut self,
-        state: State,
-        group: &mut [Link],
-        borders: &mut Vec<Border>,
-        pace: &mut Pace,
-    ) -> Result<bool> {
-        if !is_cut(state, group) {
+        if !(self.max_flow.solve(state, group, check)? && is_cut(state, group)) {
             return Ok(false);
         }
-        mark_sides(state, group, borders, pace)?;
-        self.spanner.span(state, group, pace)?;
+        mark_sides(state, group, cut_edges, check)?;
+        self.tree_builder.build(state, group, check)?;
         Ok(true)
     }
 }
 
-/// One thread's item: a group of more than [`SHARE`] nodes, or groups of no more than that in all.
-struct Share<'a> {
-    links: &'a mut [Link],
-    cuts: Vec<Border>,
+/// A group of more than [`MAX_WHOLE`] nodes, or groups of no more than that in all.
+struct Task<'a> {
+    forest: &'a mut [TreeArc],
+    cut_edges: Vec<CutEdge>,
 }
 
-fn share_out(mut links: &mut [Link]) -> Vec<Share<'_>> {
-    let mut shares = Vec::new();
-    while !links.is_empty() {
-        let is_boundary = |&end: &usize| links.get(end).is_none_or(Link::is_root);
-        let mut ends = (1..=SHARE.min(links.len())).rev().chain(SHARE..);
-        let end = ends.find(is_boundary).unwrap_or(links.len());
-        shares.extend(links.split_off_mut(..end).map(|links| Share { links, cuts: Vec::new() }));
+fn into_tasks(mut forest: &mut [TreeArc]) -> Vec<Task<'_>> {
+    let mut tasks = Vec::new();
+    while !forest.is_empty() {
+        let is_boundary = |&end: &usize| forest.get(end).is_none_or(TreeArc::is_root);
+        let mut ends = (1..=MAX_WHOLE.min(forest.len())).rev().chain(MAX_WHOLE..);
+        let end = ends.find(is_boundary).unwrap_or(forest.len());
+        tasks.extend(
+            forest.split_off_mut(..end).map(|forest| Task { forest, cut_edges: Vec::new() }),
+        );
     }
-    shares
+    tasks
 }
 
 /// Whether a maximum flow left two sides whose levels differ by more than rounding.
-fn is_cut(state: State, group: &[Link]) -> bool {
+fn is_cut(state: Preflow, group: &[TreeArc]) -> bool {
     let (mut excesses, mut masses) = ([0.0; 2], [0.0; 2]);
-    for link in group {
-        let node = state.node(link.node());
-        let side = usize::from(node.height.get() == CUT_OFF);
+    for branch in group {
+        let node = state.node(branch.node());
+        let side = usize::from(node.height.get() == SOURCE_SIDE);
         excesses[side] += node.excess.get();
-        masses[side] += state.network.mass(link.node());
+        masses[side] += state.network.mass(branch.node());
     }
     // An empty side gives NaN, and so no cut.
-    excesses[1] / masses[1] - excesses[0] / masses[0] > 2.0 * state.noise
+    excesses[1] / masses[1] - excesses[0] / masses[0] > 2.0 * state.rounding
 }
 
-/// Levels the heights on the lower side of a cut, and lists the edges across it.
+/// Gives one height to the lower side of a cut, and lists the edges across it.
 fn mark_sides(
-    state: State,
-    group: &[Link],
-    borders: &mut Vec<Border>,
-    pace: &mut Pace,
+    state: Preflow,
+    group: &[TreeArc],
+    cut_edges: &mut Vec<CutEdge>,
+    check: &mut PeriodicCheck,
 ) -> Result<()> {
-    for link in group {
-        let node = state.node(link.node());
-        if node.height.get() != CUT_OFF {
-            node.height.set(LOWER);
+    for branch in group {
+        let node = state.node(branch.node());
+        if node.height.get() != SOURCE_SIDE {
+            node.height.set(SINK_SIDE);
             continue;
         }
-        let arcs = state.network.arcs(link.node());
-        pace.spend(arcs.len())?;
+        let arcs = state.network.arcs(branch.node());
+        check.advance(arcs.len())?;
         for arc in arcs {
             let other = state.node(arc.head);
-            if other.group.get() == node.group.get() && other.height.get() != CUT_OFF {
-                borders.push([link.node(), arc.head]);
+            if other.group.get() == node.group.get() && other.height.get() != SOURCE_SIDE {
+                cut_edges.push([branch.node(), arc.head]);
             }
         }
     }
