@@ -58,7 +58,7 @@ typedef enum repsel_column_kind {
     REPSEL_FLAG = 4,
 } repsel_column_kind;
 
-// The type of a matrix's elements.
+// The type of a matrix's elements, or for the last two how they are packed.
 typedef enum repsel_element {
     // `double`
     REPSEL_F64 = 0,
@@ -74,6 +74,11 @@ typedef enum repsel_element {
     REPSEL_I16 = 5,
     // `uint16_t`
     REPSEL_U16 = 6,
+    // Sparse rows: a matrix's `data` points to a `repsel_csr`, and its strides are ignored.
+    REPSEL_CSR = 100,
+    // Distances as in R's `dist` and SciPy's `pdist`: a square matrix's `data` points to the
+    // `rows * (rows - 1) / 2` doubles above its diagonal, row after row. Its strides are ignored.
+    REPSEL_CONDENSED = 101,
 } repsel_element;
 
 // What a frame's values mean. Alpha is ignored.
@@ -216,12 +221,35 @@ typedef struct repsel_frame {
     ptrdiff_t chroma_col_stride;
 } repsel_frame;
 
+// Compressed sparse rows. Row i has the `values` from `starts[i]` up to `starts[i + 1]`, in the
+// columns that `indices` gives, from 0. Those may be in any order, and repeats are summed.
+typedef struct repsel_csr {
+    const void *values;
+    // The type of the values: a `repsel_element`.
+    int element;
+    // One more offset than there are rows, from 0 up.
+    const void *starts;
+    const void *indices;
+    // The size of the integers in `starts` and `indices`: 4 or 8.
+    size_t index_bytes;
+} repsel_csr;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
 // The library's version, such as "0.1.0". The text is static.
 const char *repsel_version(void);
+
+// Finds the nearest row of `picks` to each row of `x`, and the distance to it. Ties go to the
+// earlier one. `count` is the number of rows of `x`. The options are `metric`, `standardize`,
+// `means` and `deviations`.
+enum repsel_status repsel_assign(const struct repsel_matrix *x,
+                                 const struct repsel_matrix *picks,
+                                 const struct repsel_options *options,
+                                 size_t *assignments,
+                                 double *distances,
+                                 size_t count);
 
 // Trains on bags with one label each.
 enum repsel_status repsel_classifier_fit(const struct repsel_bags *bags,
@@ -428,7 +456,7 @@ void repsel_options_free(struct repsel_options *options);
 
 // Picks exactly `k` typical rows of `x`. `labels` is NULL with a `label_count` of 0, or holds any
 // one number for each row's class; every class then gets a pick, if `k` allows. The options are
-// `weights`, `include`, `neighbor_graph` and `search`.
+// `metric`, `standardize`, `weights`, `include`, `neighbor_graph` and `search`.
 enum repsel_status repsel_prototypes_new(const struct repsel_matrix *x,
                                          size_t k,
                                          const size_t *labels,
@@ -450,6 +478,17 @@ enum repsel_status repsel_prototypes_assignments(const struct repsel_prototypes 
 enum repsel_status repsel_prototypes_weights(const struct repsel_prototypes *prototypes,
                                              const double **values,
                                              size_t *count);
+
+// Lends what `standardize` subtracted from each feature; nothing if it was off. With the
+// deviations, it is the option by which `repsel_assign` treats new rows alike.
+enum repsel_status repsel_prototypes_means(const struct repsel_prototypes *prototypes,
+                                           const double **values,
+                                           size_t *count);
+
+// Lends what `standardize` divided each feature by; nothing if it was off.
+enum repsel_status repsel_prototypes_deviations(const struct repsel_prototypes *prototypes,
+                                                const double **values,
+                                                size_t *count);
 
 // The weighted sum of the distances from the samples to their nearest picks.
 enum repsel_status repsel_prototypes_cost(const struct repsel_prototypes *prototypes, double *cost);
