@@ -8,6 +8,7 @@ stops on Ctrl-C.
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
+from ._assign import Assignment, assign
 from ._bags import BagClassifier, BagClassifierCV, BagPath, bag_path, cross_validate_bags
 from ._blocks import dissimilarity_graph, prox_tv, similarity_graph
 from ._graph import Graph
@@ -19,6 +20,7 @@ from ._sheet import contact_sheet
 from ._video import Keyframes, Summarizer, keyframes
 
 __all__ = [
+    "Assignment",
     "BagClassifier",
     "BagClassifierCV",
     "BagPath",
@@ -28,6 +30,7 @@ __all__ = [
     "Prototypes",
     "Selection",
     "Summarizer",
+    "assign",
     "bag_path",
     "contact_sheet",
     "cross_validate_bags",

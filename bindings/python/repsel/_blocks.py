@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import matrix, numeric, pointer
+from ._arrays import matrix, numeric, pointer, samples_of
 from ._graph import adopt_graph, graph_handle
 from ._native import call, create, lib
 from ._options import Options
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 def similarity_graph(X: ArrayLike, n_similar: int | None = None, **options: Any) -> csr_array:
     """Joins the rows of `X` that are each among the other's `n_similar` nearest.
 
-    Returns the symmetric matrix of weights, which fall with distance. The options are `bandwidth`,
-    `neighbors`, `threads` and `progress`.
+    Returns the symmetric matrix of weights, which fall with distance. The options are `metric`,
+    `standardize`, `bandwidth`, `neighbors`, `threads` and `progress`.
     """
     return _weight_graph(lib.repsel_similarity_graph, X, {"n_similar": n_similar, **options})
 
@@ -37,7 +37,9 @@ def dissimilarity_graph(X: ArrayLike, n_dissimilar: int | None = None, **options
 
 def _weight_graph(verb: Callable[..., int], X: ArrayLike, options: dict[str, Any]) -> csr_array:
     with Options(options) as settings:
-        return adopt_graph(create("repsel_graph", verb, matrix(X, "X"), settings)).to_sparse()
+        return adopt_graph(
+            create("repsel_graph", verb, samples_of(X, options), settings)
+        ).to_sparse()
 
 
 def prox_tv(z: ArrayLike, graph: Any, weight: float = 1.0, **options: Any) -> NDArray[np.float64]:
