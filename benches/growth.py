@@ -5,6 +5,8 @@ As a script, it prints what the approximate neighbour search costs in quality.
 
 from __future__ import annotations
 
+import math
+import statistics
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -18,6 +20,8 @@ from timing import Row, median_time, peak_megabytes
 import repsel
 
 PICKS = 100
+# A long call is timed this many times, so that each ratio is one of two medians.
+RUNS = 3
 
 
 def all_products(X: Array) -> None:
@@ -29,7 +33,7 @@ def all_products(X: Array) -> None:
 
 
 def timed_with_memory(X: Array, options: str = "") -> tuple[float, float]:
-    """The seconds and the megabytes beyond the input of one call on X, mapped from a file."""
+    """The median seconds, and megabytes beyond the input, of a call on X mapped from a file."""
     with tempfile.TemporaryDirectory() as folder:
         path, clock = Path(folder) / "X.npy", Path(folder) / "seconds"
         np.save(path, X)
@@ -38,8 +42,9 @@ def timed_with_memory(X: Array, options: str = "") -> tuple[float, float]:
 start = time.perf_counter()
 assert repsel.select(X, {PICKS}, {options}).converged
 open({str(clock)!r}, 'w').write(str(time.perf_counter() - start))"""
-        megabytes = peak_megabytes(setup, call)
-        return float(clock.read_text()), megabytes
+        runs = [(peak_megabytes(setup, call), float(clock.read_text())) for _ in range(RUNS)]
+        megabytes, seconds = map(statistics.median, zip(*runs, strict=True))
+        return seconds, megabytes
 
 
 def small(images: Array) -> Iterator[Row]:
@@ -65,7 +70,7 @@ def fashion(images: Array) -> Iterator[Row]:
     for count in 20_000, 70_000:
         X = draw(images, count).astype(np.float32)
         seconds, megabytes = timed_with_memory(X)
-        product = median_time(partial(all_products, X))
+        product = median_time(partial(all_products, X), budget=math.inf, most=RUNS)
         note = f"{megabytes:.0f} MB beyond the input"
         yield Row(work, f"{count:,} x 784", seconds, "NumPy's X·Xᵀ", product, note=note)
     alone, _ = timed_with_memory(X, "threads=1")
