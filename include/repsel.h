@@ -517,6 +517,11 @@ enum repsel_status repsel_selection_scores(const struct repsel_selection *select
                                            const double **values,
                                            size_t *count);
 
+// For each pick, the share of the variance that it and those before it rebuild.
+repsel_status repsel_selection_explained(const repsel_selection *selection,
+                                         const double **values,
+                                         size_t *count);
+
 // Each row's nearest pick, as a position in the indices.
 enum repsel_status repsel_selection_assignments(const struct repsel_selection *selection,
                                                 const size_t **values,

@@ -48,6 +48,16 @@ pub extern "C" fn repsel_selection_scores(
     guard(|| lend(&required(selection, "selection")?.0.scores, values, count))
 }
 
+/// For each pick, the share of the variance that it and those before it rebuild.
+#[unsafe(no_mangle)]
+pub extern "C" fn repsel_selection_explained(
+    selection: Option<&repsel_selection>,
+    values: Option<&mut MaybeUninit<*const f64>>,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> repsel_status {
+    guard(|| lend(&required(selection, "selection")?.0.explained, values, count))
+}
+
 /// Each row's nearest pick, as a position in the indices.
 #[unsafe(no_mangle)]
 pub extern "C" fn repsel_selection_assignments(

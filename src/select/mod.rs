@@ -8,11 +8,11 @@ mod checks;
 mod copies;
 pub mod coverage;
 mod embedding;
+mod explained;
 mod options;
 pub mod outliers;
 pub mod prototypes;
 mod ranking;
-mod residual;
 mod roles;
 mod selection;
 mod solver;
@@ -21,10 +21,13 @@ pub use assignment::{AssignOptions, Assignment, assign};
 pub use options::{Method, Ranking, SelectOptions};
 pub use selection::Selection;
 
+use std::iter::{once, repeat, repeat_n};
+
 use self::embedding::Embedding;
+use self::explained::explained;
 use self::roles::Roles;
 use self::selection::{Recipe, fingerprint};
-use self::solver::Problem;
+use self::solver::{Optimum, Problem};
 use crate::data::Matrix;
 use crate::neighbors;
 use crate::run::{Options, Result, Run};
@@ -74,34 +77,47 @@ fn select_validated(
     let wanted = k.map(|k| k - roles.included.len());
     // The solver's weights have a mean of 1, and its samples their own unit of length.
     let (area, root_weight) = (problem.features.scale.powi(2), roles.mean_weight.sqrt());
-    let (mut solution, lambda1) =
+    let Optimum { mut solution, lambda1, scatter } =
         solver::solve(&problem, wanted, area / root_weight, options, run)?;
     solution.report.objective *= roles.mean_weight / area;
 
-    let centered = members.centered();
-    let row_scores = ranking::rank(&mut solution, &problem, &centered, options.ranking, run)?;
+    let (centered, scatter, included) = (members.centered(), scatter.as_ref(), &roles.included);
+    let row_scores =
+        ranking::rank(&mut solution, &problem, &centered, scatter, options.ranking, run)?;
+    let support = &solution.support;
+    let ranked = match options.ranking {
+        Ranking::Coverage => {
+            &ranking::coverage::pick(&centered, &problem, support, scatter, included, wanted, run)?
+        }
+        _ => support,
+    };
     let most = wanted.unwrap_or(usize::MAX);
-    let kept = ranking::thin(
-        &solution.support,
-        &roles.included,
-        most,
-        &problem.originals,
-        &centered,
-        options,
-        run,
-    )?;
-    let mut picks = roles.included.clone();
-    let mut scores = vec![row_scores.first().copied().unwrap_or(0.0); picks.len()];
-    picks.extend(kept.iter().map(|&row| solution.support[row]));
-    scores.extend(kept.iter().map(|&row| row_scores[row]));
-
+    let kept = ranking::thin(ranked, included, most, &problem.originals, &centered, options, run)?;
+    let picks = included.iter().copied().chain(kept.iter().map(|&place| ranked[place])).collect();
     let indices = complete(picks, k, &members, &samples, &roles, run)?;
-    scores.resize(indices.len(), 0.0);
+
+    let weights = roles.weights_by_sample();
+    let about_origin = match (options.center, weights.iter().all(|&weight| weight == 1.0)) {
+        (false, _) => samples.clone(),
+        (true, true) => samples.centered(),
+        (true, false) => samples.centered_by(&weights, run)?,
+    };
+    let (explained, norm) = explained(&about_origin, &weights, &indices, run)?;
+    let scores: Vec<f64> = match options.ranking {
+        Ranking::Coverage => {
+            once(&0.0).chain(&explained).map(|share| norm * (1.0 - share).sqrt()).collect()
+        }
+        _ => (repeat_n(row_scores.first().copied().unwrap_or(0.0), included.len()))
+            .chain(kept.iter().map(|&row| row_scores[row]))
+            .collect(),
+    };
+    let scores = scores.into_iter().chain(repeat(0.0)).take(indices.len());
     // Principal coordinates only approximate the distances that the caller's rows have.
     let is_linear = options.kernel == KernelKind::Linear;
     let measured = if is_linear && input.pairwise().is_some() { &input } else { &samples };
     Ok(Selection {
-        scores: scores.iter().map(|score| score * root_weight).collect(),
+        scores: scores.map(|score| score * root_weight).collect(),
+        explained,
         assignments: neighbors::assign(&measured.centered(), &indices, run)?.0,
         indices,
         support: solution.support.iter().map(|&member| roles.members[member]).collect(),

@@ -27,6 +27,8 @@ choice! {
 choice! {
     /// What orders the representatives.
     pub enum Ranking {
+        /// Picks that rebuild the data, show every separate group, and pass over junk.
+        Coverage = "coverage",
         /// The row norms of V.
         Norm = "norm",
         /// The row norms of V ./ (Vᵀ + ε), which favours those that others cannot stand in for.
@@ -42,7 +44,7 @@ options! {
         /// The objective. Only `ssds` reads the graph options, `lambda2` and `lambda3`.
         method: Method = Method::Ssds,
         /// Each λ is λ0 / alpha, so a larger alpha selects more. If neither this nor `lambda1` is
-        /// set, it is 10 or whatever gives k representatives.
+        /// set, it is 10 without k, and with k as large as the ranking needs.
         alpha: Option<f64> = None => ALPHA,
         /// The weight of sparsity, in place of λ0 / alpha.
         lambda1: Option<f64> = None => Bounds::POSITIVE,
@@ -79,8 +81,8 @@ options! {
         landmarks: Option<usize> = None => Bounds::POSITIVE,
         /// How many samples each one counts for. One of weight 0 takes no part.
         weights: Option<Vec<f64>> = None => Bounds::NON_NEGATIVE,
-        /// What orders the representatives.
-        ranking: Ranking = Ranking::Norm,
+        /// What chooses and orders the picks. `norm` and `ratio` are the paper's.
+        ranking: Ranking = Ranking::Coverage,
         /// Drop each representative that is close to a better one.
         prune: bool = false,
         /// What `prune` calls close: a squared distance, as a share of the median one.

@@ -62,6 +62,13 @@ impl Roles {
         }
     }
 
+    /// The weights by sample, with 0 for one that takes no part.
+    pub fn weights_by_sample(&self) -> Vec<f64> {
+        let mut weights = vec![0.0; self.count];
+        self.members.iter().zip(&self.weights).for_each(|(&sample, &w)| weights[sample] = w);
+        weights
+    }
+
     /// By member: whether it may be picked and is not already.
     pub fn candidates(&self) -> Vec<bool> {
         let mut open: Vec<bool> = self.members.iter().map(|&sample| self.allowed[sample]).collect();

@@ -17,8 +17,11 @@ use crate::space::{Samples, Space};
 pub struct Selection {
     /// The picks, best first.
     pub indices: Vec<usize>,
-    /// One score a pick. Included samples share the best, and picks outside the support have 0.
+    /// One score a pick, never rising. By default it is the root of the reconstruction error that
+    /// is left before that pick.
     pub scores: Vec<f64>,
+    /// For each pick, the share of the variance that it and those before it rebuild.
+    pub explained: Vec<f64>,
     /// Each sample's nearest pick, as a position in `indices`.
     pub assignments: Vec<usize>,
     /// The samples with a non-zero row of V, best first.

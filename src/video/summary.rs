@@ -10,7 +10,7 @@ use super::spans::Spans;
 use super::store::{Entry, Store};
 use crate::data::Matrix;
 use crate::run::{Result, Run, memory};
-use crate::select::{SelectOptions, coverage, select};
+use crate::select::{Ranking, SelectOptions, coverage, select};
 use crate::space::Samples;
 
 /// The keyframes of a video, in time order.
@@ -85,7 +85,12 @@ fn row_norms(entries: &[Entry], views: &[View], run: &Run) -> Result<Vec<f64>> {
     let x = Matrix::from_rows(&values, views.len(), dim)?;
     // A long shot counts for more than a short one, but must not drown it.
     let weights = Some(views.iter().map(|view| (view.frames as f64).sqrt()).collect());
-    let selection = select(x, None, &SelectOptions { weights, ..SelectOptions::default() }, run)?;
+    let selection = select(
+        x,
+        None,
+        &SelectOptions { weights, ranking: Ranking::Norm, ..SelectOptions::default() },
+        run,
+    )?;
     let mut norms = vec![0.0; entries.len()];
     for (&view, &score) in selection.indices.iter().zip(&selection.scores) {
         norms[views[view].entry] = score;

@@ -11,6 +11,9 @@ static void pick(repsel_matrix x, const repsel_options *options, size_t *picks) 
     OK(repsel_select(&x, &k, options, &selection));
     OK(repsel_selection_indices(selection, &indices, &count));
     CHECK(count == K);
+    const double *explained;
+    OK(repsel_selection_explained(selection, &explained, &count));
+    CHECK(count == K && 0 < explained[0] && explained[0] < explained[K - 1] && explained[K - 1] < 1);
     memcpy(picks, indices, K * sizeof *picks);
     repsel_selection_free(selection);
 }
@@ -47,6 +50,7 @@ static void the_coefficients_give_the_objective(const double *values) {
     const repsel_matrix x = rows_of(values, ROWS, COLS);
     repsel_options *options = new_options();
     OK(repsel_options_set_text(options, "method", "sds"));
+    OK(repsel_options_set_text(options, "ranking", "norm"));
     OK(repsel_options_set_number(options, "center", 0));
     repsel_selection *selection;
     OK(repsel_select(&x, NULL, options, &selection));

@@ -31,6 +31,7 @@ const repsel::Bags bags(x, ids);
 void representatives() {
     const repsel::Selection found = repsel::select(x, 6);
     CHECK(found.indices == read<std::size_t>("select"));
+    CHECK(found.explained.size() == 6 && found.explained.front() < found.explained.back());
     CHECK(found.scores.size() == 6 && found.assignments[found.indices[2]] == 2);
     CHECK(found.report.converged && found.lambda1 > 0 && !found.approximate);
     const repsel::Table v = found.coefficients(x);

@@ -14,7 +14,7 @@ fn count_rejected(scores: &[f64]) -> usize {
 #[test]
 fn scattered_clustered_and_repeated_outliers_are_all_rejected() {
     let scattered = Data::blobs(60, 20, 1, 0.0, 2).map(|x| 4.0 * x);
-    let clustered = Data::blobs(150, 20, 1, 0.0, 3).map(|x| 0.1 * x + 2.0);
+    let clustered = Data::blobs(40, 20, 1, 0.0, 3).map(|x| 0.1 * x + 2.0);
     let wild = scattered.repeated(1, 1, 0.0).map(|x| 1e9 * x);
     for outliers in [scattered.repeated(1, 80, 0.0), scattered, clustered, wild] {
         for count in [400, 3000] {
@@ -49,6 +49,30 @@ fn clean_data_loses_little() {
     for (dim, clusters) in [(1, 1), (2, 1), (2, 6), (10, 10), (100, 4)] {
         let scores = scored(&Data::blobs(1000, dim, clusters, 6.0, 7));
         assert!(count_rejected(&scores) <= 30, "{dim} features, {clusters} clusters");
+    }
+}
+
+#[test]
+fn distant_clusters_are_no_outliers_whatever_their_size_or_width() {
+    for (count, width) in [(300, 1.0), (300, 3.0), (300, 0.1), (60, 1.0), (8, 1.0)] {
+        let cluster = Data::blobs(count, 16, 1, 0.0, 2).map(|x| width * x + 12.0);
+        let noise = Data::blobs(20, 16, 1, 0.0, 3).map(|x| 20.0 * x);
+        let clean = Data::blobs(700, 16, 1, 0.0, 1).then(&cluster);
+        assert!(count_rejected(&scored(&clean)) <= 10, "{count} of width {width}");
+        assert_eq!(count_rejected(&scored(&clean.then(&noise))[clean.count()..]), 20);
+    }
+}
+
+#[test]
+fn lattices_and_long_tails_lose_little() {
+    let mut rng = fastrand::Rng::with_seed(0);
+    for (dim, levels) in [(1, 100), (3, 10), (5, 4), (12, 2)] {
+        let values = (0..3000 * dim).map(|_| f64::from(rng.u8(..levels))).collect();
+        assert!(count_rejected(&scored(&Data { values, dim })) <= 60, "{dim} features");
+    }
+    for dim in [1, 2, 5] {
+        let skewed = Data::blobs(2000, dim, 1, 0.0, 4).map(f64::exp);
+        assert!(count_rejected(&scored(&skewed)) <= 200, "{dim} features");
     }
 }
 

@@ -63,6 +63,19 @@ impl Data {
         Self::from_fn(self.count(), self.dim, |i, j| self.row(i)[j] - means[j])
     }
 
+    /// What is left of each sample outside the direction of `pick`.
+    pub fn without(&self, pick: usize) -> Self {
+        let axis = self.row(pick);
+        let length = dot(axis, axis);
+        let share = |i| if length > 1e-12 { dot(self.row(i), axis) / length } else { 0.0 };
+        let shares: Vec<f64> = (0..self.count()).map(share).collect();
+        Self::from_fn(self.count(), self.dim, |i, j| self.row(i)[j] - shares[i] * axis[j])
+    }
+
+    pub fn then(&self, other: &Self) -> Self {
+        Self { values: [&self.values[..], &other.values].concat(), dim: self.dim }
+    }
+
     pub fn try_select(&self, k: Option<usize>, options: &SelectOptions) -> Result<Selection> {
         select(self.matrix(), k, options, &Run::new())
     }

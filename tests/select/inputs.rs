@@ -141,7 +141,13 @@ fn an_iteration_limit_gives_a_result_that_says_so() {
         [(Solver::Auto, None), (Solver::Auto, Some(0.1)), (Solver::Fista, None)]
     {
         for max_iter in [0, 2] {
-            let options = SelectOptions { solver, lambda3, max_iter, ..Default::default() };
+            let options = SelectOptions {
+                solver,
+                lambda3,
+                max_iter,
+                alpha: Some(10.0),
+                ..Default::default()
+            };
             let found = data.try_select(Some(5), &options).unwrap();
             assert!(
                 !found.report.converged

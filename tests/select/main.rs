@@ -1,6 +1,7 @@
 //! `select`, against reference cases, certificates recomputed here, and awkward inputs.
 
 mod cases;
+mod coverage;
 mod data;
 mod inputs;
 mod options;

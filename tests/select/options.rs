@@ -13,6 +13,10 @@ fn tight() -> SelectOptions {
     SelectOptions { tol: 1e-8, ..Default::default() }
 }
 
+fn by_norm() -> SelectOptions {
+    SelectOptions { ranking: Ranking::Norm, ..Default::default() }
+}
+
 fn assert_close(a: f64, b: f64) {
     assert!((a / b - 1.0).abs() < 1e-5, "{a} and {b}");
 }
@@ -42,12 +46,12 @@ fn scores_and_assignments_follow_their_definitions() {
 #[test]
 fn k_lowers_lambda_unless_it_is_fixed() {
     let data = Data::clusters(150, 30, 2);
-    let default = data.select(None, &Default::default());
-    assert_eq!(data.select(Some(5), &Default::default()).indices, default.indices[..5]);
+    let default = data.select(None, &by_norm());
+    assert_eq!(data.select(Some(5), &by_norm()).indices, default.indices[..5]);
     let k = default.support.len() + 20;
-    let free = data.select(Some(k), &Default::default());
+    let free = data.select(Some(k), &by_norm());
     assert!(free.lambda1 < default.lambda1 && free.indices == free.support[..k]);
-    let fixed = data.select(Some(k), &SelectOptions { alpha: Some(10.0), ..Default::default() });
+    let fixed = data.select(Some(k), &SelectOptions { alpha: Some(10.0), ..by_norm() });
     assert_eq!((fixed.lambda1, &fixed.indices[..k - 20]), (default.lambda1, &default.indices[..]));
     assert!(fixed.indices.len() == k && is_distinct(&fixed.indices) && fixed.scores[k - 20] == 0.0);
 }
@@ -59,7 +63,7 @@ fn tied_rows_do_not_put_near_twins_first() {
     let graph = Graph::new(40, [(0, 5, 1e3), (5, 1, 1e3)]).unwrap();
     let options =
         SelectOptions { dissimilarity: Some(Arc::new(graph)), alpha: Some(100.0), ..tight() };
-    let picks = data.select(None, &options).indices;
+    let picks = data.select(None, &SelectOptions { ranking: Ranking::Norm, ..options }).indices;
     let at = picks.iter().position(|&pick| pick == 0).unwrap();
     assert_eq!(picks[at..at + 3], [0, 1, 5]);
 }
@@ -94,7 +98,7 @@ fn a_weight_counts_as_that_many_copies() {
                 copied.indices.iter().map(|&i| rows[i]).collect::<Vec<_>>()
             );
             let v = data.coefficients(&weighted);
-            assert!((0..40).all(|j| (v.row(weighted.indices[0])[j] == 0.0) == (j % 4 == 0)));
+            assert!((0..40).all(|j| (v.row(weighted.support[0])[j] == 0.0) == (j % 4 == 0)));
         }
     }
 }
@@ -190,7 +194,7 @@ fn rejecting_outliers_selects_from_the_rest() {
     let clean = Data::clusters(100, 20, 12);
     let strays = Data::clusters(4, 20, 13).map(|x| 6.0 * x);
     let data = Data { values: [clean.values.clone(), strays.values].concat(), dim: 20 };
-    assert!(data.select(Some(10), &Default::default()).indices.iter().any(|&pick| pick >= 100));
+    assert!(data.select(Some(10), &by_norm()).indices.iter().any(|&pick| pick >= 100));
     let options = SelectOptions { reject_outliers: true, ..Default::default() };
     let scores = outlier_scores(data.matrix(), &options, &Run::new()).unwrap();
     let kept: Vec<usize> = (0..104).filter(|&i| scores[i] <= 3.5).collect();

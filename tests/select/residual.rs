@@ -4,14 +4,6 @@ use repsel::select::{Method, Ranking, SelectOptions};
 
 use crate::data::{Data, dot};
 
-/// What is left of each sample outside the direction of `pick`.
-fn without(data: &Data, pick: usize) -> Data {
-    let axis = data.row(pick);
-    let length = dot(axis, axis);
-    let share = |i| if length > 1e-12 { dot(data.row(i), axis) / length } else { 0.0 };
-    Data::from_fn(data.count(), data.dim, |i, j| data.row(i)[j] - share(i) * axis[j])
-}
-
 #[test]
 fn each_pick_lowers_the_weighted_error_most() {
     let cases = [(60, 4, Method::Ssds), (60, 12, Method::Smrs), (20, 40, Method::Sds)];
@@ -32,13 +24,13 @@ fn each_pick_lowers_the_weighted_error_most() {
         };
         let found = data.select(None, &options);
         assert!(found.support.len() >= 4 && found.indices[1..] == found.support);
-        let mut left = without(&data, 7);
+        let mut left = data.without(7);
         let slack = 1e-5 * error(&left);
         for (&pick, score) in found.indices.iter().zip(&found.scores).skip(1) {
             assert!((score * score - error(&left)).abs() <= slack);
-            let errors = found.support.iter().map(|&other| error(&without(&left, other)));
+            let errors = found.support.iter().map(|&other| error(&left.without(other)));
             let least = errors.fold(f64::INFINITY, f64::min);
-            left = without(&left, pick);
+            left = left.without(pick);
             assert!(error(&left) <= least + slack, "{method:?}");
         }
     }

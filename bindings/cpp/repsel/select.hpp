@@ -12,6 +12,7 @@ class Selection {
 public:
     std::vector<std::size_t> indices;      ///< The picked rows, best first.
     std::vector<double> scores;            ///< The score by which each pick was ranked.
+    std::vector<double> explained;         ///< The share of variance that the first picks rebuild.
     std::vector<std::size_t> assignments;  ///< Each row's nearest pick, as a position in `indices`.
     std::vector<std::size_t> support;      ///< Every row that the optimum uses, best first.
     Report report{};
@@ -22,6 +23,7 @@ public:
         const repsel_selection *found = handle_.get();
         indices = detail::read_array<std::size_t>(repsel_selection_indices, found);
         scores = detail::read_array<double>(repsel_selection_scores, found);
+        explained = detail::read_array<double>(repsel_selection_explained, found);
         assignments = detail::read_array<std::size_t>(repsel_selection_assignments, found);
         support = detail::read_array<std::size_t>(repsel_selection_support, found);
         report = detail::read<Report>(repsel_selection_report, found);

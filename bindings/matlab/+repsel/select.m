@@ -5,6 +5,7 @@ function [s, coefficients, outlier_scores] = select(X, varargin)
 %
 %     indices      the picked rows, best first
 %     scores       the score by which each pick was ranked
+%     explained    the share of the variance that the first j picks rebuild
 %     assignments  each sample's nearest pick, as a position in indices
 %     support      every row that the optimum uses, best first
 %     objective, gap, iterations, converged
@@ -31,10 +32,11 @@ function [s, coefficients, outlier_scores] = select(X, varargin)
 %     'gamma', 'landmarks'
 %                        a kernel's scale; how many samples span its space
 %     'weights'          how many samples each one counts for
-%     'ranking'          'norm', 'ratio' or 'residual'
+%     'ranking'          'coverage' (every group, little junk), the paper's
+%                        'norm' and 'ratio', or 'residual'
 %     'prune', 'prune_radius'
 %                        pass over near-duplicates of better picks
-%     'reject_outliers'  pass over outliers
+%     'reject_outliers'  leave outliers out altogether
 %     'include', 'exclude'
 %                        rows that must, or must not, be picked: indices or a mask
 %     'solver', 'tol', 'max_iter'
@@ -43,8 +45,8 @@ function [s, coefficients, outlier_scores] = select(X, varargin)
 %     'progress'         true or false; by default long interactive calls show a bar
 %
 %   Example:
-%     X = [randn(200, 5); randn(3, 5) + 8];
-%     s = repsel.select(X, 10, 'alpha', 5);
+%     X = [randn(200, 5); randn(4, 5) + 8];
+%     s = repsel.select(X, 10);
 %     picks = X(s.indices, :);
 %
 %   See also REPSEL.PROTOTYPES, REPSEL.OUTLIER_SCORES, REPSEL.KEYFRAMES.

@@ -6,6 +6,7 @@ static mxArray *new_selection(const repsel_selection *selection) {
     mxArray *result = new_struct();
     SET_LENT(result, "indices", size_t, repsel_selection_indices, selection, new_indices);
     SET_LENT(result, "scores", double, repsel_selection_scores, selection, new_numbers);
+    SET_LENT(result, "explained", double, repsel_selection_explained, selection, new_numbers);
     SET_LENT(result, "assignments", size_t, repsel_selection_assignments, selection, new_indices);
     SET_LENT(result, "support", size_t, repsel_selection_support, selection, new_indices);
     repsel_report report;

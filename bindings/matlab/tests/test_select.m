@@ -3,9 +3,11 @@ tests = localfunctions;
 end
 
 function test_result
-X = [randn(60, 5); randn(2, 5) + 10];
+X = [randn(60, 5); randn(4, 5) + 10];
 s = repsel.select(X, 6);
 assert(isequal(size(s.indices), size(s.scores), [6, 1]) && any(s.indices > 60));
+centred = X - mean(X, 1);
+assert_near(s.explained(2), norm(centred * orth(centred(s.indices(1:2), :).'), 'fro')^2 / norm(centred, 'fro')^2, 1e-9);
 assert(s.converged && islogical(s.converged) && s.gap <= 1e-4 && ~s.approximate);
 assert(isequal(s.assignments, nearest(X, s.indices)));
 end

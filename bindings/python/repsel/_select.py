@@ -26,7 +26,8 @@ def select(X: ArrayLike, k: SupportsIndex | None = None, **options: Any) -> Sele
     X : array or data frame, one sample a row
         f64, f32 and u8 arrays are read in place, in any layout.
     k : int, optional
-        Pick exactly this many. Without it, the count is what `alpha` gives on this data.
+        Pick exactly this many. Without it, the count is what `alpha` gives on this data, or
+        the number of separate groups if that is more.
     method : {"ssds", "sds", "smrs"}
         SSDS adds diversity and locality to SDS; SMRS makes each sample's coefficients sum to 1.
     alpha : float
@@ -43,10 +44,11 @@ def select(X: ArrayLike, k: SupportsIndex | None = None, **options: Any) -> Sele
         `landmarks` samples span their space.
     weights : array
         How many samples each one counts for.
-    ranking : {"norm", "ratio", "residual"}
-        How the support is ordered.
+    ranking : {"coverage", "norm", "ratio", "residual"}
+        "coverage" picks rows that rebuild the data, show every separate group, and pass over
+        junk. The others order the support; "norm" and "ratio" are the paper's.
     prune, reject_outliers : bool
-        Pass over near-duplicates of better picks (see also `prune_radius`); pass over outliers.
+        Pass over near-duplicates of better picks (see also `prune_radius`); leave outliers out.
     include, exclude : indices
         Samples that must be picked; samples that must not.
     solver, tol, max_iter
@@ -74,6 +76,7 @@ def select(X: ArrayLike, k: SupportsIndex | None = None, **options: Any) -> Sele
     return Selection(
         indices=read_array("size_t", lib.repsel_selection_indices, handle),
         scores=read_array("double", lib.repsel_selection_scores, handle),
+        explained=read_array("double", lib.repsel_selection_explained, handle),
         assignments=read_array("size_t", lib.repsel_selection_assignments, handle),
         support=read_array("size_t", lib.repsel_selection_support, handle),
         lambda1=lambda1[0],
@@ -131,6 +134,8 @@ class Selection:
     """The weight of sparsity that was used."""
     approximate: bool
     """Whether the graphs or the kernel were approximated; `gap` is that of the problem solved."""
+    explained: NDArray[np.float64]
+    """Entry j is the share of the variance that picks 0 to j rebuild."""
     _source: _Source | None = None
 
     @cached_property
@@ -154,6 +159,10 @@ class Selection:
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_source": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # An older pickle lacks `explained`, and the X to compute it from.
+        vars(self).update({"explained": np.full(len(state["indices"]), np.nan), **state})
 
     def __len__(self) -> int:
         return len(self.indices)

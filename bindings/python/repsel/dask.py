@@ -47,15 +47,11 @@ def select(array: Any, k: SupportsIndex, *, weights: Any = None, **options: Any)
     """Picks `k` representatives, with the options of `repsel.select`.
 
     `weights` is a Dask or NumPy array. Options that hold indices, graphs or a λ are not supported.
-    With more than one partition, `ranking` is "residual" by default.
     """
     if options.get("kernel") == "precomputed":
         raise ValueError("a precomputed kernel cannot be cut into partitions; use repsel.select")
     k, options = count(k, "k"), _for_tasks(options)
     partitions = _Partitions(array, k, weights, None)
-    if len(partitions.sizes) > 1:
-        # The order of row norms changes with each sample of the rows. That by residual is firm.
-        options.setdefault("ranking", "residual")
     verb = Select(k, options)
     return partitions.picks(verb, partitions.merged(delayed(verb.summarize)))
 

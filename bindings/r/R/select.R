@@ -9,7 +9,7 @@ representatives <- function(x, k = NULL, ...) {
   options$progress <- NULL
   found$indices <- name_rows(found$indices, x)
   found$support <- name_rows(found$support, x)
-  names(found$scores) <- names(found$indices)
+  names(found$scores) <- names(found$explained) <- names(found$indices)
   names(found$assignments) <- sample_names(x)
   found$cache <- new_cache(handle = found$handle, x = x, k = k, options = options)
   found$handle <- NULL
@@ -23,7 +23,10 @@ solve_selection <- function(x, k, options) {
 # A selection that was saved is solved again, to the same result.
 selection_handle <- function(selection) {
   cache <- selection$cache
-  live_handle(cache, solve_selection(cache$x, cache$k, cache$options)$handle)
+  options <- cache$options
+  # One that was saved without `explained` is from when the default ranking was "norm".
+  if (is.null(selection$explained) && is.null(options$ranking)) options$ranking <- "norm"
+  live_handle(cache, solve_selection(cache$x, cache$k, options)$handle)
 }
 
 coef.repsel_selection <- function(object, ...) {

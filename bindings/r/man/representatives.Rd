@@ -34,9 +34,10 @@ representatives(x, k = NULL, ...)
       \code{"precomputed"} if \code{x} is the kernel matrix. \code{gamma} scales the second and
       third, and \code{landmarks} samples span their space.}
     \item{\code{weights}}{How many samples each row counts for.}
-    \item{\code{ranking}}{How the support is ordered: \code{"norm"}, \code{"ratio"} or \code{"residual"}.}
+    \item{\code{ranking}}{\code{"coverage"} (the default) shows every separate group and passes over
+      junk. The paper's \code{"norm"} and \code{"ratio"}, and \code{"residual"}, order the support.}
     \item{\code{prune}}{Whether to pass over picks within \code{prune_radius} of a better one.}
-    \item{\code{reject_outliers}}{Whether to pass over outliers.}
+    \item{\code{reject_outliers}}{Whether to leave outliers out altogether.}
     \item{\code{include}, \code{exclude}}{The rows that must be picked, and those that must not:
       as numbers, row names or a logical vector.}
     \item{\code{solver}, \code{tol}, \code{max_iter}}{\code{"auto"} or \code{"fista"}; the relative
@@ -48,6 +49,7 @@ representatives(x, k = NULL, ...)
   kept. It refers to \code{x} without copying it, so \code{saveRDS} saves \code{x} too.
   \item{indices}{The picked rows, best first.}
   \item{scores}{The score by which each pick was ranked.}
+  \item{explained}{For each pick, the share of the variance that it and those before it rebuild.}
   \item{assignments}{Each row's nearest pick, as a position in \code{indices}.}
   \item{support}{Every row that the optimum uses, best first.}
   \item{objective, gap, iterations, converged}{How the solve ended. The objective is within the

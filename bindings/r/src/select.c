@@ -16,9 +16,10 @@ SEXP r_select(SEXP x, SEXP k, SEXP options) {
     bool approximate;
     check(repsel_selection_report(found, &report));
     check(repsel_selection_problem(found, &lambda1, &approximate));
-    SEXP result = PROTECT(new_record(11));
+    SEXP result = PROTECT(new_record(12));
     PUT_POSITIONS(result, "indices", repsel_selection_indices, found);
     PUT_DOUBLES(result, "scores", repsel_selection_scores, found);
+    PUT_DOUBLES(result, "explained", repsel_selection_explained, found);
     PUT_POSITIONS(result, "assignments", repsel_selection_assignments, found);
     PUT_POSITIONS(result, "support", repsel_selection_support, found);
     put_report(result, &report);

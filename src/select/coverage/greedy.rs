@@ -11,7 +11,7 @@ use crate::neighbors::Table;
 use crate::run::{Result, Run};
 
 /// A sum rounded to four digits, as a key: sums that differ only by rounding tie.
-fn coarse(sum: f32) -> u32 {
+pub fn coarse(sum: f32) -> u32 {
     (sum.to_bits() + (1 << 9)) >> 10
 }
 
@@ -76,7 +76,7 @@ fn keys(
 }
 
 /// Σ weight · max(nearest − distance, 0).
-fn gain(distances: &[f32], nearest: &[f32], weights: &[f32]) -> f32 {
+pub fn gain(distances: &[f32], nearest: &[f32], weights: &[f32]) -> f32 {
     const LANES: usize = 32;
     vectorized(
         #[inline(always)]

@@ -56,7 +56,7 @@ pub(super) fn fill_distinct(
         return Ok(());
     }
     run.progress("covering", 0.0)?;
-    let distinct = Distinct::new(samples, weights, allowed, picks, run)?;
+    let distinct = Distinct::new(&originals(samples, run)?, weights, allowed, picks)?;
     let size = MIN_SAMPLE.max(SAMPLES_A_PICK.saturating_mul(needed));
     let nearest = match picks.is_empty() {
         true => None,
@@ -98,33 +98,34 @@ fn distances_to(samples: &Samples, picks: &[usize], run: &Run) -> Result<Vec<f64
 }
 
 /// One sample for each set of copies, which carries the weight of them all.
-struct Distinct {
-    members: Vec<usize>,
+pub(super) struct Distinct {
+    /// The leaders, rising.
+    pub members: Vec<usize>,
+    /// By sample, the one that stands for it.
+    pub leaders: Vec<usize>,
     /// By sample, relative to the largest weight given.
-    weights: Vec<f64>,
-    /// By sample: whether it is allowed and is no copy of a pick.
-    open: Vec<bool>,
+    pub weights: Vec<f64>,
+    /// By sample: whether it is an allowed leader, and no copy of a pick.
+    pub open: Vec<bool>,
 }
 
 impl Distinct {
-    fn new(
-        samples: &Samples,
+    pub fn new(
+        originals: &[usize],
         weights: Option<&[f64]>,
         allowed: &[bool],
         picks: &[usize],
-        run: &Run,
     ) -> Result<Self> {
-        let count = samples.count();
+        let count = originals.len();
         memory::ensure::<[usize; 12]>(&[count], "covering the samples")?;
-        let originals = originals(samples, run)?;
         // A set's leader is its first allowed sample, if it has one.
-        let mut firsts = originals.clone();
+        let mut firsts = originals.to_vec();
         (0..count).rev().filter(|&i| allowed[i]).for_each(|i| firsts[originals[i]] = i);
         let leaders: Vec<usize> = originals.iter().map(|&original| firsts[original]).collect();
-        let mut open = allowed.to_vec();
+        let mut open: Vec<bool> = (0..count).map(|i| allowed[i] && leaders[i] == i).collect();
         picks.iter().for_each(|&pick| open[leaders[pick]] = false);
         let members = (0..count).filter(|&sample| leaders[sample] == sample).collect();
-        Ok(Self { members, weights: pooled_weights(&leaders, weights), open })
+        Ok(Self { members, weights: pooled_weights(&leaders, weights), leaders, open })
     }
 
     fn heaviest(&self) -> usize {

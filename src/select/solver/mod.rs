@@ -37,7 +37,8 @@ mod solution;
 mod tasks;
 mod tree_flows;
 
+pub(super) use basis::Basis;
 pub(super) use features::Features;
-pub(super) use path::solve;
+pub(super) use path::{Optimum, solve};
 pub(super) use problem::Problem;
 pub(super) use solution::Solution;

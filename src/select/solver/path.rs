@@ -1,13 +1,15 @@
 //! Chooses the penalties, and runs the right solver at each.
 
+use faer::Mat;
+
 use super::dense::DenseProblem;
 use super::newton::{FusedProblem, NewtonSolver};
 use super::problem::{Penalties, Problem};
 use super::solution::Solution;
 use super::{admm, fista};
 use crate::run::{Error, Report, Result, Run, Solver};
-use crate::select::SelectOptions;
 use crate::select::options::MAX_ALPHA;
+use crate::select::{Ranking, SelectOptions};
 
 const DEFAULT_ALPHA: f64 = 10.0;
 /// Where the default gives too few, α doubles this many times at most.
@@ -20,7 +22,25 @@ const AMPLE: (usize, usize) = (3, 300);
 /// A gap that tells the size of the support well enough.
 const SCOUTING_TOL: f64 = 3e-3;
 
-/// The solution and its λ1, in the caller's units, with at least `wanted` rows if λ is free to fall.
+/// `ranking = coverage` has other candidates too. It gains nothing from more rows than this many
+/// for each pick that can add to the span, or than this many in all.
+const ENOUGH: (usize, usize) = (2, 100);
+/// Its path for small data, and for large.
+const SHORT_PATH: [f64; 4] = [1.3, 2.0, 4.0, DEFAULT_ALPHA];
+const LONG_PATH: [f64; 7] = [1.07, 1.2, 1.5, 2.0, 3.2, 5.6, DEFAULT_ALPHA];
+/// Up to this many samples, ADMM is quick enough to be worth a support that is not empty.
+const SMALL: usize = 256;
+
+/// Where the path ended.
+pub(in crate::select) struct Optimum {
+    pub solution: Solution,
+    /// In the caller's units.
+    pub lambda1: f64,
+    /// Σ weight · x xᵀ, which the solver needed, and so does the ranking.
+    pub scatter: Mat<f64>,
+}
+
+/// Solves at the caller's λ, or at one that suits `wanted` picks.
 /// `unit` is what the caller's unit of λ measures here.
 pub(in crate::select) fn solve(
     problem: &Problem,
@@ -28,7 +48,7 @@ pub(in crate::select) fn solve(
     unit: f64,
     options: &SelectOptions,
     run: &Run,
-) -> Result<(Solution, f64)> {
+) -> Result<Optimum> {
     let fused = FusedProblem::new(problem, run)?;
     let lambda_max = fused.lambda_max(run)?;
     if options.lambda1.is_some_and(|lambda| lambda * unit * MAX_ALPHA < lambda_max) {
@@ -37,19 +57,24 @@ pub(in crate::select) fn solve(
             "option 'lambda1' must be at least {least:.3e} for this data"
         )));
     }
-    let mut path =
-        Path { problem, options, unit, lambda_max, solver: NewtonSolver::new(&fused, run)?, run };
+    let (solver, objective_at_zero) = (NewtonSolver::new(&fused, run)?, fused.unexplained());
+    let mut path = Path { problem, options, unit, lambda_max, objective_at_zero, solver, run };
     let alpha = options.alpha.unwrap_or(DEFAULT_ALPHA);
-    if path.penalties(alpha).sparsity == 0.0 || !problem.candidates.contains(&true) {
-        let objective = fused.unexplained();
-        let report = Report::from_bounds(objective, objective, 0, options.tol);
-        return Ok((Solution::empty(problem.features.count(), report), 0.0));
-    }
-    let (solution, alpha) = match options.alpha.is_some() || options.lambda1.is_some() {
-        true => (path.solve_at(alpha)?, alpha),
-        false => path.search(wanted)?,
-    };
-    Ok((solution, path.penalties(alpha).sparsity / unit))
+    let is_fixed = options.alpha.is_some() || options.lambda1.is_some();
+    let is_short = options.ranking == Ranking::Coverage && options.solver == Solver::Auto;
+    let (solution, lambda1) =
+        if path.penalties(alpha).sparsity == 0.0 || !problem.candidates.contains(&true) {
+            (path.zero(), 0.0)
+        } else {
+            let (solution, alpha) = match wanted {
+                _ if is_fixed => (path.solve_at(alpha)?, alpha),
+                Some(wanted) if is_short => path.stop_early(wanted)?,
+                _ if options.ranking == Ranking::Coverage => path.search(None)?,
+                _ => path.search(wanted)?,
+            };
+            (solution, path.penalties(alpha).sparsity / unit)
+        };
+    Ok(Optimum { solution, lambda1, scatter: fused.scatter() })
 }
 
 struct Path<'a, 'run> {
@@ -57,6 +82,7 @@ struct Path<'a, 'run> {
     options: &'a SelectOptions,
     unit: f64,
     lambda_max: f64,
+    objective_at_zero: f64,
     solver: NewtonSolver<'a>,
     run: &'a Run<'run>,
 }
@@ -89,6 +115,47 @@ impl Path<'_, '_> {
         }
     }
 
+    /// V = 0, where that is known to be the optimum.
+    fn zero(&self) -> Solution {
+        let objective = self.objective_at_zero;
+        let report = Report::from_bounds(objective, objective, 0, self.options.tol);
+        Solution::empty(self.problem.features.count(), report)
+    }
+
+    /// A rough solution's number of rows, and whether the Newton solver sufficed for it.
+    fn scout(&mut self, alpha: f64) -> Result<(usize, bool)> {
+        let (penalties, max_iter) = (self.penalties(alpha), self.options.max_iter);
+        let (solution, holds) = self.solver.solve(penalties, SCOUTING_TOL, max_iter, self.run)?;
+        Ok((solution.support.len(), holds))
+    }
+
+    /// Raises α while a larger support would improve `ranking = coverage`, and stops short of an α
+    /// that needs ADMM. That may leave α = 1, where nothing is selected.
+    fn stop_early(&mut self, wanted: usize) -> Result<(Solution, f64)> {
+        let features = &self.problem.features;
+        let (count, enough) = (features.count(), ENOUGH.0 * wanted.clamp(1, features.dim()));
+        let (mut last, mut last_rows) = (None, 0);
+        for &alpha in if count > LARGE { &LONG_PATH[..] } else { &SHORT_PATH } {
+            let (rows, holds) = self.scout(alpha)?;
+            if !holds && (last_rows > 0 || count > SMALL) && self.has_edges() {
+                break;
+            }
+            (last, last_rows) = (Some(alpha), rows);
+            if rows >= enough.min(ENOUGH.1) {
+                break;
+            }
+        }
+        match last {
+            Some(alpha) => Ok((self.solve_at(alpha)?, alpha)),
+            None => Ok((self.zero(), 1.0)),
+        }
+    }
+
+    fn has_edges(&self) -> bool {
+        let Problem { similarity, dissimilarity, .. } = self.problem;
+        !(similarity.edges().is_empty() && dissimilarity.edges().is_empty())
+    }
+
     /// Lowers λ until there are enough rows. If there never are, the first α with the most wins.
     fn search(&mut self, wanted: Option<usize>) -> Result<(Solution, f64)> {
         let count = self.problem.features.count();
@@ -96,11 +163,7 @@ impl Path<'_, '_> {
         if let Some(ample) = ample.filter(|_| count > LARGE && self.options.solver == Solver::Auto)
         {
             for alpha in LOW_ALPHAS {
-                let scouted = self
-                    .solver
-                    .solve(self.penalties(alpha), SCOUTING_TOL, self.options.max_iter, self.run)?
-                    .0;
-                if scouted.support.len() >= ample {
+                if self.scout(alpha)?.0 >= ample {
                     return Ok((self.solve_at(alpha)?, alpha));
                 }
             }

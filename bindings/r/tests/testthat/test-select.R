@@ -29,6 +29,21 @@ test_that("indices count from 1, and a rare kind is found", {
   expect_identical(representatives(x[1, , drop = FALSE])$indices, 1L)
 })
 
+test_that("explained is the share of the variance that the first picks rebuild", {
+  found <- representatives(x, 3)
+  centred <- t(scale(x, scale = FALSE))
+  left <- qr.resid(qr(centred[, found$indices[1:2]]), centred)
+  expect_equal(found$explained[2], 1 - sum(left^2) / sum(centred^2))
+})
+
+test_that("a selection that was saved before the coverage ranking keeps its coefficients", {
+  found <- representatives(x, 3, ranking = "norm")
+  old <- reloaded(found)
+  old$explained <- NULL
+  old$cache$options <- list()
+  expect_identical(coef(old), coef(found))
+})
+
 test_that("row names are kept", {
   found <- representatives(mtcars, 4)
   expect_named(found$indices, rownames(mtcars)[found$indices])

@@ -1,7 +1,14 @@
-//! Orders the support, best first, and thins it.
+//! From the optimum to the picks: orders the support, best first, and thins it.
+
+pub(super) mod coverage;
+mod linkage;
+mod pool;
+mod residual;
+
+use faer::MatRef;
 
 use super::solver::{Problem, Solution};
-use super::{Ranking, SelectOptions, residual};
+use super::{Ranking, SelectOptions};
 use crate::neighbors::{ExactDistance, keep_least, median_squared_distance};
 use crate::run::{Result, Run};
 use crate::space::Samples;
@@ -16,11 +23,12 @@ pub(super) fn rank(
     solution: &mut Solution,
     problem: &Problem,
     members: &Samples,
+    scatter: MatRef<f64>,
     ranking: Ranking,
     run: &Run,
 ) -> Result<Vec<f64>> {
     let scores = match ranking {
-        Ranking::Norm | Ranking::Residual => solution.norms.clone(),
+        Ranking::Coverage | Ranking::Norm | Ranking::Residual => solution.norms.clone(),
         Ranking::Ratio => ratio_scores(solution, problem, run)?,
     };
     let mut order: Vec<usize> = (0..scores.len()).collect();
@@ -33,7 +41,8 @@ pub(super) fn rank(
     }
     solution.reorder(&order);
     if ranking == Ranking::Residual {
-        (order, sorted) = residual::order(&solution.support, problem, run)?.into_iter().unzip();
+        let ranked = residual::order(&solution.support, &problem.features, scatter, run)?;
+        (order, sorted) = ranked.into_iter().unzip();
         solution.reorder(&order);
     }
     Ok(sorted)
