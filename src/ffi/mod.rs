@@ -23,6 +23,7 @@ mod report;
 mod resident;
 mod select;
 mod status;
+mod summary;
 mod video;
 
 use libc::c_char;

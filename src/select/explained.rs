@@ -1,5 +1,6 @@
 //! How much of the data the first picks rebuild.
 
+use super::roles::Roles;
 use super::solver::Basis;
 use crate::linalg::simd::{add_scaled, dot};
 use crate::linalg::{product, slice};
@@ -16,10 +17,17 @@ const MAX_TASKS: usize = 64;
 /// of that sum, in the caller's units. Data that is all zeros is rebuilt whole.
 pub(super) fn explained(
     samples: &Samples,
-    weights: &[f64],
+    roles: &Roles,
+    center: bool,
     picks: &[usize],
     run: &Run,
 ) -> Result<(Vec<f64>, f64)> {
+    let weights = roles.weights_by_sample();
+    let samples = match (center, weights.iter().all(|&weight| weight == 1.0)) {
+        (false, _) => samples.clone(),
+        (true, true) => samples.centered(),
+        (true, false) => samples.centered_by(&weights, run)?,
+    };
     let (count, dim) = (samples.count(), samples.dim());
     let load = |rows: &[usize]| {
         memory::ensure::<f64>(&[3, dim, rows.len()], "a block of samples")?;

@@ -16,6 +16,7 @@ mod ranking;
 mod roles;
 mod selection;
 mod solver;
+pub(crate) mod summary;
 
 pub use assignment::{AssignOptions, Assignment, assign};
 pub use options::{Method, Ranking, SelectOptions};
@@ -96,13 +97,7 @@ fn select_validated(
     let picks = included.iter().copied().chain(kept.iter().map(|&place| ranked[place])).collect();
     let indices = complete(picks, k, &members, &samples, &roles, run)?;
 
-    let weights = roles.weights_by_sample();
-    let about_origin = match (options.center, weights.iter().all(|&weight| weight == 1.0)) {
-        (false, _) => samples.clone(),
-        (true, true) => samples.centered(),
-        (true, false) => samples.centered_by(&weights, run)?,
-    };
-    let (explained, norm) = explained(&about_origin, &weights, &indices, run)?;
+    let (explained, norm) = explained(&samples, &roles, options.center, &indices, run)?;
     let scores: Vec<f64> = match options.ranking {
         Ranking::Coverage => {
             once(&0.0).chain(&explained).map(|share| norm * (1.0 - share).sqrt()).collect()

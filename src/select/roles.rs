@@ -58,7 +58,7 @@ impl Roles {
     pub fn view<'a>(&'a self, samples: &Samples<'a>, run: &Run) -> Result<Samples<'a>> {
         match self.members.len() == self.count {
             true => Ok(samples.clone()),
-            false => Samples::new(samples.matrix().with_rows(&self.members), "X", run),
+            false => samples.subset(&self.members, run),
         }
     }
 
@@ -87,7 +87,7 @@ impl Roles {
 fn reject_outliers(samples: &Samples, weights: &mut [f64], run: &Run) -> Result<()> {
     let present: Vec<usize> = (0..weights.len()).filter(|&i| weights[i] > 0.0).collect();
     let scores =
-        outliers::scores(&Samples::new(samples.matrix().with_rows(&present), "X", run)?, run)?;
+        outliers::scores(&samples.subset(&present, run)?, run)?;
     for (&sample, _) in present.iter().zip(outliers::rejected(&scores)).filter(|(_, out)| *out) {
         weights[sample] = 0.0;
     }

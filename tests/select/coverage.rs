@@ -98,7 +98,7 @@ fn junk_gets_no_more_than_its_share() {
     for (count, width) in [(400, 3.0), (400, 1e3), (3000, 3.0)] {
         let mut rng = Rng::with_seed(4);
         let junk = Data::from_fn(count / 20, 30, |_, _| width * normal(&mut rng));
-        let picks = Data::clusters(count, 30, 4).then(&junk).select(Some(30), &Default::default());
+        let picks = Data::clusters(count, 30, 5).then(&junk).select(Some(30), &Default::default());
         assert!(picks.indices.iter().filter(|&&pick| pick >= count).count() <= 2);
     }
 }

@@ -9,8 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import floats, numeric
-from ._prototypes import prototypes
+from ._arrays import floats, matrix, numeric, pointer
+from ._assign import assign
+from ._native import call, lib
+from ._options import Options
+from ._prototypes import _number_classes, prototypes
 from ._select import select
 
 
@@ -62,65 +65,55 @@ class Verb(ABC):
     options: dict[str, Any]
 
     @abstractmethod
-    def pick(self, rows: Rows, k: int) -> Any:
+    def pick(self, rows: Rows) -> Any:
         """The result of the verb on one machine."""
 
     @abstractmethod
-    def summary_weights(self, rows: Rows, count: int, growth: float) -> NDArray[np.float64]:
-        """New weights for `rows`, zero for most. Now, `count` of them are not zero."""
+    def summary_call(self, rows: Rows) -> tuple[Any, ...]:
+        """The library's function that summarises, and the arguments that it takes after `k`."""
 
-    def summarize(self, rows: Rows, growth: float) -> Rows:
-        """Fewer rows that stand for these. `growth` is a factor on how many."""
-        count = int(np.count_nonzero(rows.weights))
+    def summarize(self, rows: Rows, share: float) -> Rows:
+        """Fewer rows that stand for these, which are this `share` of the array."""
+        if not len(rows):
+            return rows
+        function, *labels = self.summary_call(rows)
+        weights = np.empty(len(rows))
         try:
-            weights = self.summary_weights(rows, count, growth) if count else rows.weights
+            with Options(self.options | {"weights": rows.weights}) as settings:
+                arguments = matrix(rows.samples, "X"), self.k, *labels, share, settings
+                call(function, *arguments, pointer(weights), len(weights))
         except ValueError as error:
             place = f"in the partition that starts at row {rows.indices[0]}"
             raise ValueError(f"{error} ({place})") from None
         kept = np.flatnonzero(weights)
-        return replace(rows, weights=weights, exact=rows.exact and len(kept) == count).only(kept)
+        exact = rows.exact and len(kept) == np.count_nonzero(rows.weights)
+        return replace(rows, weights=weights, exact=bool(exact)).only(kept)
 
     def finish(self, rows: Rows) -> tuple[NDArray[np.intp], NDArray[Any], bool]:
         """The picks' indices and rows, and whether they are approximate."""
         if not len(rows):
             raise ValueError("option 'weights' is all zeros")
-        found = self.pick(rows, self.k)
+        found = self.pick(rows)
         picks = rows.only(found.indices)
         return picks.indices, picks.samples, found.approximate or not rows.exact
 
 
 class Select(Verb):
-    def pick(self, rows: Rows, k: int) -> Any:
-        return select(rows.samples, k, weights=rows.weights, **self.options)
+    def pick(self, rows: Rows) -> Any:
+        return select(rows.samples, self.k, weights=rows.weights, **self.options)
 
-    def summary_weights(self, rows: Rows, count: int, growth: float) -> NDArray[np.float64]:
-        """Representatives are extreme, so they stand for themselves, and a sample for the rest."""
-        picks = self.pick(rows, min(2 * self.k, count)).indices
-        size = round(growth * max(4 * self.k, 256))
-        if count <= len(picks) + size:
-            return rows.weights
-        weights = rows.weights.copy()
-        weights[picks] = 0
-        # Systematic sampling: a row is drawn once for each multiple of `step` in its share.
-        step = weights.sum() / size
-        order = np.random.default_rng(rows.indices[0]).permutation(len(weights))
-        draws = np.diff(np.floor(np.cumsum(weights[order]) / step + 0.5), prepend=0)
-        weights[order] = step * draws
-        weights[picks] = rows.weights[picks]
-        return weights
+    def summary_call(self, rows: Rows) -> tuple[Any, ...]:
+        return (lib.repsel_select_summary,)
 
 
 class Prototypes(Verb):
-    def pick(self, rows: Rows, k: int, **changes: Any) -> Any:
+    def pick(self, rows: Rows, **changes: Any) -> Any:
         options = self.options | changes
-        return prototypes(rows.samples, k, rows.labels, weights=rows.weights, **options)
+        return prototypes(rows.samples, self.k, rows.labels, weights=rows.weights, **options)
 
-    def summary_weights(self, rows: Rows, count: int, growth: float) -> NDArray[np.float64]:
-        size = round(growth * max(4 * self.k, 128))
-        found = self.pick(rows, min(size, count), neighbor_graph=False)
-        weights = np.zeros_like(rows.weights)
-        weights[found.indices] = found.weights
-        return weights
+    def summary_call(self, rows: Rows) -> tuple[Any, ...]:
+        classes = None if rows.labels is None else _number_classes(rows.labels)
+        return lib.repsel_prototypes_summary, pointer(classes), 0 if classes is None else len(rows)
 
     def offer(self, summary: Rows, rows: Rows) -> Rows:
         """Those of `rows` that would be picked to stand for `summary`, beside its own.
@@ -130,15 +123,15 @@ class Prototypes(Verb):
         rows = rows.only((rows.weights > 0) & ~np.isin(rows.indices, summary.indices))
         if not len(rows):
             return rows
-        found = self.pick(summary.with_candidates(rows), self.k, neighbor_graph=False)
+        found = self.pick(summary.with_candidates(rows), neighbor_graph=False)
         return rows.only(found.indices[found.indices >= len(summary)] - len(summary))
 
 
-def nearest(block: Any, start: int, indices: NDArray[np.intp], picks: Any) -> NDArray[np.intp]:
+def nearest(
+    block: Any, start: int, indices: NDArray[np.intp], picks: Any, metric: str | None
+) -> NDArray[np.intp]:
     """The position of each row's nearest pick, for the partition that begins at row `start`."""
-    k = len(picks)
-    both = np.concatenate([picks, numeric(block, "array")])
-    assignments = prototypes(both, k, include=np.arange(k), threads=1).assignments[k:]
+    assignments = assign(block, picks, metric=metric, threads=1).assignments
     # A pick belongs to itself, even if an earlier one is its copy.
     inside = np.flatnonzero((start <= indices) & (indices < start + len(assignments)))
     assignments[indices[inside] - start] = inside

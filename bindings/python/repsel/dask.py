@@ -38,7 +38,7 @@ class Picks:
     samples: NDArray[Any]
     """The rows themselves."""
     assignments: da.Array
-    """Each row's nearest pick by Euclidean distance, as a position in `indices`. It is lazy."""
+    """Each row's nearest pick under the `metric`, as a position in `indices`. It is lazy."""
     approximate: bool
     """Whether the picks came from summaries of the rows, or from an approximate search."""
 
@@ -48,8 +48,6 @@ def select(array: Any, k: SupportsIndex, *, weights: Any = None, **options: Any)
 
     `weights` is a Dask or NumPy array. Options that hold indices, graphs or a λ are not supported.
     """
-    if options.get("kernel") == "precomputed":
-        raise ValueError("a precomputed kernel cannot be cut into partitions; use repsel.select")
     k, options = count(k, "k"), _for_tasks(options)
     partitions = _Partitions(array, k, weights, None)
     verb = Select(k, options)
@@ -78,6 +76,10 @@ def _for_tasks(options: dict[str, Any]) -> dict[str, Any]:
     for name in _UNSUPPORTED:
         if options.get(name) is not None:
             raise ValueError(f"option '{name}' is not supported across partitions")
+    if "precomputed" in (options.get("kernel"), options.get("metric")):
+        raise ValueError("a precomputed matrix cannot be cut into partitions")
+    if options.get("standardize"):
+        raise ValueError("each partition would be standardised apart; scale the array first")
     given = {name: value for name, value in options.items() if value is not None}
     return {"threads": 1, **given, "progress": False}  # Dask gives each task one core.
 
@@ -96,12 +98,11 @@ class _Partitions:
         self.rows = list(map(delayed(Rows.of_partition), self.starts, self.blocks, *columns))
 
     def merged(self, cut: Callable[[Any, float], Any]) -> Any:
-        """The last merge. Each partition and each other merge goes through `cut`, with a factor on
-        the size of its summary: one that stands for much of the array keeps more rows."""
+        """The last merge. Each partition and each other merge goes through `cut`, with its share of
+        the array."""
         parts, sizes, total = self.rows, self.sizes, sum(self.sizes)
         while len(parts) > 1:
-            growths = [max(1.0, _MERGED_AT_ONCE * size / total) for size in sizes]
-            pieces = list(map(cut, parts, growths))
+            pieces = [cut(part, size / total) for part, size in zip(parts, sizes, strict=True)]
             groups = [slice(i, i + _MERGED_AT_ONCE) for i in range(0, len(parts), _MERGED_AT_ONCE)]
             parts = [delayed(Rows.merge)(pieces[group]) for group in groups]
             sizes = tuple(sum(sizes[group]) for group in groups)
@@ -109,7 +110,7 @@ class _Partitions:
 
     def picks(self, verb: Verb, rows: Any) -> Picks:
         indices, samples, approximate = delayed(verb.finish)(rows).compute()
-        picks = delayed(indices), delayed(samples)
+        picks = delayed(indices), delayed(samples), verb.options.get("metric")
         assignments = [
             da.from_delayed(delayed(nearest)(block, start, *picks), (size,), np.intp)
             for block, start, size in zip(self.blocks, self.starts, self.sizes, strict=True)

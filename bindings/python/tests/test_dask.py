@@ -100,6 +100,26 @@ def test_a_medoid_that_is_typical_of_no_partition_is_found():
     assert repsel.dask.prototypes(array, 1, weights=weights.ravel()).indices % 300 == 0
 
 
+@pytest.mark.parametrize("dim", [2, 24])
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_select_shows_rare_groups_wherever_their_rows_are(dim, shuffled):
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(6), [6000, 1900, 80, 10, 6, 4])
+    groups = rng.permutation(groups) if shuffled else groups
+    rows = rng.normal(size=(8000, dim))
+    rows[:, :2] += 40 * np.c_[groups % 3, groups // 3]
+    found = repsel.dask.select(da.from_array(rows, chunks=(800, -1)), 6)
+    assert set(groups[found.indices]) == set(range(6))
+
+
+def test_select_passes_over_junk():
+    rng = np.random.default_rng(0)
+    order = rng.permutation(len(MANY) + 280)
+    rows = np.vstack([MANY, rng.uniform(-8, 24, (280, 64))])[order]
+    found = repsel.dask.select(da.from_array(rows, chunks=(1000, -1)), 30)
+    assert np.sum(order[found.indices] >= len(MANY)) <= 3
+
+
 def test_every_class_gets_a_pick():
     names = da.from_array(np.array([f"digit {digit}" for digit in Y]), chunks=500)
     found = repsel.dask.prototypes(da.from_array(X, chunks=(200, -1)), 10, names)

@@ -4,7 +4,7 @@
 //! pick and r its core distance, the next pick has the greatest
 //!
 //! ```text
-//! (fall in the reconstruction error) · (D − r/2)^1.5
+//! (fall in the reconstruction error) · (D − r/2)^1.25
 //! ```
 //!
 //! or, once the picks span the data, the greatest fall in the sum of distances to the nearest
@@ -195,7 +195,7 @@ impl<'a> Greedy<'a> {
                 true => f64::from((distance - core / 2.0).max(distance / 16.0)),
                 false => 1.0,
             };
-            gains[at] * novelty * novelty.sqrt()
+            gains[at] * novelty * novelty.sqrt().sqrt()
         };
         let best = useful().map(score).fold(0.0, f64::max);
         useful().find(|&at| score(at) >= (1.0 - TIE) * best)

@@ -13,8 +13,10 @@ use crate::select::outliers::{
 };
 use crate::space::Samples;
 
-/// The random sample has this many candidates, and this many more for each pick.
-const SAMPLE: (usize, usize) = (512, 3);
+/// The random sample is one in so many samples, within these limits, and so many more a pick.
+const SAMPLES_A_DRAW: usize = 8;
+const DRAWS: (usize, usize) = (512, 2048);
+const DRAWS_A_PICK: usize = 2;
 /// Far samples are added, one for each pick and this many more, in at most this many rounds.
 const SPARE_FAR: usize = 128;
 const MAX_ROUNDS: usize = 16;
@@ -52,7 +54,7 @@ impl Pool {
     ) -> Result<Self> {
         let open: Vec<usize> =
             distinct.members.iter().copied().filter(|&member| distinct.open[member]).collect();
-        let size = SAMPLE.0 + SAMPLE.1 * k;
+        let size = (open.len() / SAMPLES_A_DRAW).clamp(DRAWS.0, DRAWS.1) + DRAWS_A_PICK * k;
         let drawn = weighted_sample(&open, &distinct.weights, &vec![0.0; samples.count()], size);
         let mut members: Vec<usize> = drawn.iter().map(|entry| entry.0).collect();
         let leaders = support.iter().map(|&sample| distinct.leaders[sample]);

@@ -58,11 +58,7 @@ impl Residuals {
         scatter: MatRef<f64>,
         run: &Run,
     ) -> Result<Self> {
-        let mut vectors = features.load::<f64>(samples, run)?;
-        if features.dim() > scatter.nrows() {
-            // The leading 1 of SMRS is no part of the error.
-            vectors = vectors.get(1.., ..).to_owned();
-        }
+        let vectors = features.fitted(features.load(samples, run)?.as_ref()).to_owned();
         let images = product(scatter, vectors.as_ref(), run)?;
         let lengths = column_dots(vectors.as_ref(), vectors.as_ref());
         let floors: Vec<f64> = lengths.iter().map(|l| features.noise.max(NEGLIGIBLE * l)).collect();

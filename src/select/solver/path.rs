@@ -22,12 +22,12 @@ const AMPLE: (usize, usize) = (3, 300);
 /// A gap that tells the size of the support well enough.
 const SCOUTING_TOL: f64 = 3e-3;
 
-/// `ranking = coverage` has other candidates too. It gains nothing from more rows than this many
-/// for each pick that can add to the span, or than this many in all.
-const ENOUGH: (usize, usize) = (2, 100);
-/// Its path for small data, and for large.
-const SHORT_PATH: [f64; 4] = [1.3, 2.0, 4.0, DEFAULT_ALPHA];
-const LONG_PATH: [f64; 7] = [1.07, 1.2, 1.5, 2.0, 3.2, 5.6, DEFAULT_ALPHA];
+/// `ranking = coverage` also draws on a sample of the data, and its picks stop improving once the
+/// support has this many rows for each pick that can add to the span...
+const ROWS_A_PICK: usize = 2;
+/// ...or a row for every so many samples, within these limits.
+const SAMPLES_A_ROW: usize = 64;
+const ENOUGH_ROWS: (usize, usize) = (20, 300);
 /// Up to this many samples, ADMM is quick enough to be worth a support that is not empty.
 const SMALL: usize = 256;
 
@@ -132,16 +132,18 @@ impl Path<'_, '_> {
     /// Raises α while a larger support would improve `ranking = coverage`, and stops short of an α
     /// that needs ADMM. That may leave α = 1, where nothing is selected.
     fn stop_early(&mut self, wanted: usize) -> Result<(Solution, f64)> {
-        let features = &self.problem.features;
-        let (count, enough) = (features.count(), ENOUGH.0 * wanted.clamp(1, features.dim()));
+        let (count, dim) = (self.problem.features.count(), self.problem.features.dim());
+        let enough = (count / SAMPLES_A_ROW).clamp(ENOUGH_ROWS.0, ENOUGH_ROWS.1);
+        let enough = enough.min(ROWS_A_PICK * wanted.clamp(1, dim));
+        let alphas = LOW_ALPHAS.into_iter().chain([DEFAULT_ALPHA]);
         let (mut last, mut last_rows) = (None, 0);
-        for &alpha in if count > LARGE { &LONG_PATH[..] } else { &SHORT_PATH } {
+        for alpha in alphas.filter(|&alpha| count > LARGE || alpha >= 1.2) {
             let (rows, holds) = self.scout(alpha)?;
             if !holds && (last_rows > 0 || count > SMALL) && self.has_edges() {
                 break;
             }
             (last, last_rows) = (Some(alpha), rows);
-            if rows >= enough.min(ENOUGH.1) {
+            if rows >= enough {
                 break;
             }
         }
