@@ -1,7 +1,5 @@
 //! Copies of a sample, of which only one is worth picking.
 
-pub(super) use crate::neighbors::originals;
-
 /// By sample, the total weight of those that it leads, relative to the largest weight given.
 pub(super) fn pooled_weights(leaders: &[usize], weights: Option<&[f64]>) -> Vec<f64> {
     let largest = weights.into_iter().flatten().fold(f64::MIN_POSITIVE, |max, w| w.max(max));

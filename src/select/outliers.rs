@@ -9,8 +9,7 @@
 //! When junk ranges from the far to the barely noticeable, more of it hides just under the
 //! threshold. All scores are then stretched to expose that.
 
-use super::copies::originals;
-use crate::neighbors::{Points, Quantizer, Table};
+use crate::neighbors::{Points, Quantizer, Table, originals};
 use crate::run::{Result, Run, memory};
 use crate::space::Samples;
 

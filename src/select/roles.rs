@@ -86,8 +86,7 @@ impl Roles {
 /// Takes the weight from the outliers among the samples that have any.
 fn reject_outliers(samples: &Samples, weights: &mut [f64], run: &Run) -> Result<()> {
     let present: Vec<usize> = (0..weights.len()).filter(|&i| weights[i] > 0.0).collect();
-    let scores =
-        outliers::scores(&samples.subset(&present, run)?, run)?;
+    let scores = outliers::scores(&samples.subset(&present, run)?, run)?;
     for (&sample, _) in present.iter().zip(outliers::rejected(&scores)).filter(|(_, out)| *out) {
         weights[sample] = 0.0;
     }

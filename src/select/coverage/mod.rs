@@ -13,8 +13,8 @@ use std::cmp::Reverse;
 use self::cells::cells;
 use self::greedy::greedy;
 use self::sample::weighted_sample;
-use super::copies::{fill_with_copies, originals, pooled_weights};
-use crate::neighbors::{Points, Quantizer, Table, assign};
+use super::copies::{fill_with_copies, pooled_weights};
+use crate::neighbors::{Points, Quantizer, Table, assign, originals};
 use crate::run::{Result, Run, memory};
 use crate::space::Samples;
 

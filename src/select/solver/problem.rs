@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::features::Features;
 use crate::graph::{Graph, GraphOptions, weight_graphs};
+use crate::neighbors::originals;
 use crate::run::{Error, Result, Run};
-use crate::select::copies::originals;
 use crate::select::roles::Roles;
 use crate::select::{Method, SelectOptions};
 use crate::space::Samples;
