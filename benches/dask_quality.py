@@ -12,7 +12,7 @@ from pathlib import Path
 import dask.array as da
 import numpy as np
 from datasets import Array, Datasets
-from outliers import reconstruction_error
+from pick_quality import reconstruction_error
 from prototypes import clusters
 from sklearn.datasets import load_digits
 
@@ -42,17 +42,16 @@ def cases(data: Datasets) -> Iterator[tuple[str, Array, int, list[int]]]:
 def excesses(X: Array, array: da.Array, k: int) -> list[float]:
     """How much worse the picks from `array` are than those from `X`, in the table's order."""
     split = reconstruction_error(X, repsel.dask.select(array, k).indices)
-    wholes = repsel.select(X, k), repsel.select(X, k, ranking="residual")
     picks = repsel.dask.prototypes(array, k).indices
     cost = repsel.prototypes(X, k, include=picks).cost / repsel.prototypes(X, k).cost
-    return [split / reconstruction_error(X, whole.indices) - 1 for whole in wholes] + [cost - 1]
+    return [split / reconstruction_error(X, repsel.select(X, k).indices) - 1, cost - 1]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the folder with usps.npz")
-    print("| data | partitions | k | `select` | beside `ranking = residual` | `prototypes` |")
-    print("|---|---|---|---|---|---|")
+    print("| data | partitions | k | `select` | `prototypes` |")
+    print("|---|---|---|---|---|")
     for name, X, partitions, counts in cases(Datasets(parser.parse_args().data)):
         array = da.from_array(X, chunks=(-(-len(X) // partitions), -1))
         columns = np.transpose([excesses(X, array, k) for k in counts])

@@ -13,7 +13,8 @@ from typing import Any
 import cv2
 import numpy as np
 from datasets import Array, Datasets, draw
-from sklearn.datasets import load_digits, load_sample_images
+from pick_quality import unit_length
+from sklearn.datasets import load_breast_cancer, load_digits, load_sample_images, make_blobs
 
 import repsel
 
@@ -22,15 +23,13 @@ PICKS, DRAWS, SIDE = 30, 3, 32
 COUNTS = [21, 80, 120, 160, 200]
 THRESHOLD = 3.5
 METHODS: dict[str, dict[str, Any]] = {
-    "SMRS": {"method": "smrs"},
-    "SDS": {"method": "sds"},
-    "SSDS": {},
-    "SSDS, `reject_outliers`": {"reject_outliers": True},
+    "SMRS": {"method": "smrs", "ranking": "norm"},
+    "SDS": {"method": "sds", "ranking": "norm"},
+    "SSDS": {"ranking": "norm"},
+    "SSDS, `reject_outliers`": {"ranking": "norm", "reject_outliers": True},
+    "default": {},
+    "default, `reject_outliers`": {"reject_outliers": True},
 }
-
-
-def unit_length(images: Array) -> Array:
-    return images / np.linalg.norm(images.astype(float), axis=1, keepdims=True)
 
 
 def resized(images: Any) -> Array:
@@ -79,34 +78,30 @@ def print_mixed(data: Datasets) -> None:
     print("|---" * (1 + len(COUNTS)) + "|")
     for kind, stock in foreign_images(data).items():
         cells = (outlier_shares(faces, stock, count) for count in COUNTS)
-        texts = ("{:.0f} / {:.0f} / {:.0f} / **{:.1f}**".format(*cell) for cell in cells)
+        form = "{:.0f} / {:.0f} / {:.0f} / {:.0f}; **{:.0f} / {:.0f}**"
+        texts = (form.format(*cell) for cell in cells)
         print(f"| {kind} | {' | '.join(texts)} |", flush=True)
 
 
-def reconstruction_error(X: Array, picks: Array) -> float:
-    """The squared distances from the centred samples to the span of the picks."""
-    centered = X - X.mean(axis=0)
-    basis, _ = np.linalg.qr(centered[picks].T)
-    return float(np.sum(centered**2) - np.sum((centered @ basis) ** 2))
-
-
 def print_clean(data: Datasets) -> None:
+    rng = np.random.default_rng(0)
     sets: dict[str, Callable[[], Array]] = {
         "ORL faces, unit length": lambda: unit_length(data.archive("orl32")["X"]),
         "COIL-20": lambda: data.archive("coil20")["X"].astype(float),
         "USPS, 2,000": lambda: draw(data.usps()[0], 2000),
         "Fashion-MNIST, 2,000": lambda: draw(data.fashion()[0], 2000),
         "UCI digits": lambda: load_digits().data,
+        "CIFAR-10, 2,000": lambda: draw(data.archive("embeddings/cifar10")["X"], 2000),
+        "Scenes-15, 2,000": lambda: draw(data.archive("embeddings/scenes15")["X"], 2000),
+        "Banking77, 2,000": lambda: draw(data.archive("embeddings/banking77")["X"], 2000),
+        "clusters of 700 and 300": lambda: make_blobs([700, 300], 16, random_state=0)[0],
+        "whole numbers, 5,000 x 3": lambda: rng.integers(0, 10, (5000, 3)),
+        "breast tumours (skewed)": lambda: load_breast_cancer().data,
+        "log-normal, 2,000 x 5 (skewed)": lambda: rng.lognormal(size=(2000, 5)),
     }
-    print(f"\n| clean data | rejected | picks in common, of {PICKS} | reconstruction error |")
-    print("|---|---|---|---|")
+    print("\n| clean data | scored as outliers |\n|---|---|")
     for name, load in sets.items():
-        X = load()
-        plain, guarded = (repsel.select(X, PICKS, reject_outliers=on) for on in (False, True))
-        rejected = np.mean(guarded.outlier_scores > THRESHOLD)
-        common = len(np.intersect1d(plain.indices, guarded.indices))
-        before, after = (reconstruction_error(X, found.indices) for found in (plain, guarded))
-        print(f"| {name} | {rejected:.1%} | {common} | {after / before - 1:+.1%} |")
+        print(f"| {name} | {np.mean(repsel.outlier_scores(load()) > THRESHOLD):.1%} |")
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ python benches/paper.py --data FOLDER [--plots FOLDER] [EXPERIMENT ...]
 from __future__ import annotations
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,20 +21,23 @@ import repsel
 # The first frame of each shot of bikes.mp4, model-labelled.
 SHOT_STARTS = [0, 30, 76, 137, 187, 242]
 
+by_norm = partial(repsel.select, ranking="norm")
+
 
 def toy(_: Datasets) -> Figure:
     """20 picks from three clusters in the plane."""
     rng = np.random.default_rng(0)
     X = np.repeat([[0.0, 0.0], [7.0, 1.0], [3.0, 6.0]], 200, axis=0) + rng.normal(size=(600, 2))
     selections = {
-        "SDS": repsel.select(X, 20, method="sds", alpha=10),
-        "SSDS": repsel.select(X, 20, alpha=10),
-        "SSDS, rbf kernel": repsel.select(X, 20, kernel="rbf"),
+        "SDS": by_norm(X, 20, method="sds", alpha=10),
+        "SSDS": by_norm(X, 20, alpha=10),
+        "SSDS, rbf kernel": by_norm(X, 20, kernel="rbf"),
     }
     panels = {name: (found.indices, found.support) for name, found in selections.items()}
+    panels["default ranking"] = (repsel.select(X, 20).indices,) * 2
     panels["prototypes"] = (repsel.prototypes(X, 20).indices,) * 2
-    figure = Figure((10, 2.6), layout="constrained")
-    for axes, (name, (picks, support)) in zip(figure.subplots(1, 4), panels.items(), strict=True):
+    figure = Figure((12, 2.6), layout="constrained")
+    for axes, (name, (picks, support)) in zip(figure.subplots(1, 5), panels.items(), strict=True):
         solved = np.isin(picks, support)
         axes.scatter(*X.T, s=4, color="0.75")
         axes.scatter(*X[picks[solved]].T, s=30, color="C3")
@@ -47,12 +51,12 @@ def outlier_curves(data: Datasets) -> Figure:
     """The share of outliers among the picks, as more foreign images join the faces."""
     faces, stock = data.archive("orl32")["X"], outliers.foreign_images(data)["all five"]
     shares = np.array([outliers.outlier_shares(faces, stock, n) for n in outliers.COUNTS])
-    figure = Figure((5.5, 2.8), layout="constrained")
+    figure = Figure((7.5, 2.8), layout="constrained")
     axes = figure.subplots()
     added = 100 * np.array(outliers.COUNTS) / len(faces)
     axes.plot(added, shares, marker="o", label=[name.replace("`", "") for name in outliers.METHODS])
     axes.set(xlabel="foreign images added, % of the faces", ylabel="outliers, % of 30 picks")
-    axes.legend(frameon=False)
+    figure.legend(frameon=False, loc="outside right center")
     return figure
 
 
@@ -62,14 +66,15 @@ def video(data: Datasets) -> Figure:
     keyframes = repsel.keyframes(data.frames("bikes.mp4", 640, 272)).indices
     k = len(keyframes)
     picks: dict[str, Array] = {
-        "SDS": repsel.select(X, k, method="sds").indices,
-        "SMRS": repsel.select(X, k, method="smrs").indices,
-        "SSDS": repsel.select(X, k).indices,
-        "SSDS, prune": repsel.select(X, k, prune=True).indices,
+        "SDS": by_norm(X, k, method="sds").indices,
+        "SMRS": by_norm(X, k, method="smrs").indices,
+        "SSDS": by_norm(X, k).indices,
+        "SSDS, prune": by_norm(X, k, prune=True).indices,
+        "default ranking": repsel.select(X, k).indices,
         "k-medoids": fasterpam(X, k, 0),
         "keyframes": keyframes,
     }
-    figure = Figure((8, 2.4), layout="constrained")
+    figure = Figure((8, 2.6), layout="constrained")
     axes = figure.subplots()
     for start, end in np.reshape([*SHOT_STARTS[1:], len(X)], (-1, 2)):
         axes.axvspan(start - 0.5, end - 0.5, color="0.9")

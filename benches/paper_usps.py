@@ -49,10 +49,11 @@ def selected(draws: list[Draw], **options: Any) -> Array:
 
 
 def print_table(draws: list[Draw], grids: dict[str, Array]) -> None:
-    rows = {f"{method.upper()}, defaults": selected(draws, method=method) for method in METHODS}
+    rows = {f"{m.upper()}, by norm": selected(draws, method=m, ranking="norm") for m in METHODS}
     for method, grid in grids.items():
         rows[f"{method.upper()}, best setting of each draw"] = grid.max(axis=(0, 1))
     others = {
+        "`select`, default ranking": lambda d: repsel.select(d.X, PICKS).indices,
         "random": lambda d: random_picks(d.X, PICKS, d.seed),
         "k-medoids (FasterPAM)": lambda d: fasterpam(d.X, PICKS, d.seed),
         "`prototypes`": lambda d: repsel.prototypes(d.X, PICKS).indices,
@@ -95,7 +96,9 @@ def run(data: Datasets) -> Figure:
     by_alpha.set(xlabel="alpha (solid: norm ranking, dotted: ratio)", ylabel="linear SVM, %")
     by_alpha.legend(frameon=False)
     for axes, (option, counts) in zip(by_count, NEIGHBOR_COUNTS.items(), strict=True):
-        svm = [selected(draws, alpha=10, **{option: count})[:, -1].mean() for count in counts]
+        svm = [
+            selected(draws, alpha=10, ranking="norm", **{option: n})[:, -1].mean() for n in counts
+        ]
         axes.plot(counts, svm, "C2o-")
         axes.set(xlabel=f"{option} (SSDS, alpha = 10)", xticks=counts)
         print(option, dict(zip(counts, np.round(svm, 1).tolist(), strict=True)))

@@ -35,7 +35,8 @@ def compare(name: str, X: Array, alpha: float) -> tuple[Row, Row]:
     """The rows for SDS and for SSDS, which share the peer's time on SDS."""
     centered = X - X.mean(axis=0)
     penalty = lambda_max(centered) / alpha
-    sds, ssds = (partial(repsel.select, X, alpha=alpha, method=m) for m in ("sds", "ssds"))
+    solve = partial(repsel.select, X, alpha=alpha, ranking="norm")
+    sds, ssds = (partial(solve, method=m) for m in ("sds", "ssds"))
     plain, full = sds(), ssds()
     coefficients = np.zeros((len(X), len(X)))
     coefficients[plain.support] = plain.coefficients

@@ -48,7 +48,8 @@ def settings(X: Array) -> dict[str, dict[str, Any]]:
 def rows(data: Datasets) -> Iterator[Row]:
     for name, load in ("Fashion-MNIST", data.fashion), ("USPS", data.usps):
         X = draw(load()[0], COUNT, seed=1)
-        for label, options in settings(X).items():
+        for label, setting in settings(X).items():
+            options = setting | {"ranking": "norm"}
             found = repsel.select(X, **options)
             if not found.converged:
                 raise RuntimeError(f"repsel missed the gap on {name} with {label}")

@@ -30,7 +30,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("picks:  {:?}", selection.indices);
     println!("digits: {labels:?}");
     let (support, gap) = (selection.support.len(), selection.report.gap);
-    println!("{k} of a support of {support}, duality gap {gap:.1e}, in {time:.1?}");
+    let explained = 100.0 * selection.explained[k - 1];
+    println!("they rebuild {explained:.0}% of the variance");
+    println!("support of {support}, duality gap {gap:.1e}, in {time:.1?}");
 
     let mut sheet = Sheet::new(COLUMNS, k.div_ceil(COLUMNS));
     for (cell, &pick) in selection.indices.iter().enumerate() {

@@ -518,9 +518,9 @@ enum repsel_status repsel_selection_scores(const struct repsel_selection *select
                                            size_t *count);
 
 // For each pick, the share of the variance that it and those before it rebuild.
-repsel_status repsel_selection_explained(const repsel_selection *selection,
-                                         const double **values,
-                                         size_t *count);
+enum repsel_status repsel_selection_explained(const struct repsel_selection *selection,
+                                              const double **values,
+                                              size_t *count);
 
 // Each row's nearest pick, as a position in the indices.
 enum repsel_status repsel_selection_assignments(const struct repsel_selection *selection,
@@ -573,6 +573,26 @@ enum repsel_status repsel_outlier_scores(const struct repsel_matrix *x,
 // and other places are counted from `index_base`: 0 in C, 1 for MATLAB and R. The text lasts
 // until this thread next calls the library.
 const char *repsel_error_message(size_t index_base);
+
+// Gives each row of `x`, which is this `share` of a larger collection, a new weight that is zero
+// for most. From the weighted rows of all the parts, `repsel_select` picks `k` nearly as well as
+// from the whole. The options are those of `repsel_select`, and `count` is the number of rows.
+enum repsel_status repsel_select_summary(const struct repsel_matrix *x,
+                                         size_t k,
+                                         double share,
+                                         const struct repsel_options *options,
+                                         double *out,
+                                         size_t count);
+
+// Like `repsel_select_summary`, with the labels and the options of `repsel_prototypes_new`.
+enum repsel_status repsel_prototypes_summary(const struct repsel_matrix *x,
+                                             size_t k,
+                                             const size_t *labels,
+                                             size_t label_count,
+                                             double share,
+                                             const struct repsel_options *options,
+                                             double *out,
+                                             size_t count);
 
 // Makes a summariser. The options are `radius`, `capacity`, `white` and `threads`. They are
 // copied, all but the progress callback.

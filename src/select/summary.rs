@@ -15,7 +15,7 @@ use crate::run::{Error, Result, Run};
 
 /// Rows for each pick, and the least number, in the sample for `select` and among the medoids for
 /// `prototypes`.
-const SAMPLE: (usize, usize) = (4, 256);
+const SAMPLE: (usize, usize) = (4, 512);
 const MEDOIDS: (usize, usize) = (4, 128);
 /// A part that is more than this share of the whole keeps more rows, in proportion.
 const USUAL_SHARE: f64 = 0.125;

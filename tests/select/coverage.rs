@@ -104,6 +104,14 @@ fn junk_gets_no_more_than_its_share() {
 }
 
 #[test]
+fn a_lone_sample_that_stands_far_out_comes_after_the_groups() {
+    let (data, labels) = groups(&[100, 100, 4], 40, &mut Rng::with_seed(7));
+    let data = data.then(&Data::from_fn(1, 40, |_, _| 100.0));
+    let picks = data.select(Some(4), &Default::default()).indices;
+    assert!(picks[3] == 204 && count_shown(&picks[..3], &labels) == 3, "{picks:?}");
+}
+
+#[test]
 fn many_near_copies_do_not_make_junk_of_the_rest() {
     let (varied, mut rng) = (Data::clusters(100, 12, 5), Rng::with_seed(5));
     let copies = Data::from_fn(400, 12, |_, j| varied.row(0)[j] + 1e-3 * normal(&mut rng));

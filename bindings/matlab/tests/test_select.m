@@ -3,7 +3,7 @@ tests = localfunctions;
 end
 
 function test_result
-X = [randn(60, 5); randn(4, 5) + 10];
+X = [randn(60, 5); randn(2, 5) + 10];
 s = repsel.select(X, 6);
 assert(isequal(size(s.indices), size(s.scores), [6, 1]) && any(s.indices > 60));
 centred = X - mean(X, 1);

@@ -21,7 +21,7 @@ def picks(data, k=8, **options):
 
 
 def test_the_attributes_describe_one_solution():
-    found = repsel.select(X, method="sds", alpha=3, tol=1e-8)
+    found = repsel.select(X, method="sds", alpha=3, tol=1e-8, ranking="norm")
     V, centred = found.coefficients, X - X.mean(axis=0)
     norms = np.linalg.norm(V, axis=1)
     residual = centred - V.T @ centred[found.support]
@@ -182,6 +182,20 @@ def test_a_pickle_keeps_what_was_read():
     with pytest.raises(AttributeError, match="pickled"):
         _ = loaded.coefficients
     assert found.coefficients.shape == (len(found.support), 80)
+
+
+def test_a_pickle_from_before_explained_opens():
+    old = repsel.select(X, 5)
+    del vars(old)["explained"]
+    loaded = pickle.loads(pickle.dumps(old))
+    assert_array_equal(loaded.indices, old.indices)
+    assert_array_equal(loaded.explained, [np.nan] * 5)
+
+
+def test_explained_is_the_share_of_the_variance_in_the_span_of_the_first_picks():
+    found, centred = repsel.select(X, 8), X - X.mean(axis=0)
+    basis, _ = np.linalg.qr(centred[found.indices].T)
+    assert_allclose(found.explained, ((centred @ basis) ** 2).sum(0).cumsum() / (centred**2).sum())
 
 
 def test_the_docstring_example_holds():

@@ -11,7 +11,8 @@
 //! pick. Three rules say who may compete:
 //!
 //! 1. While a separate group has no pick, only such groups do, those behind the widest gaps first.
-//! 2. Isolated samples get no larger a share of the picks than they have of the data.
+//! 2. Isolated samples get no larger a share of the picks than they have of the data, but for
+//!    one that stands far out.
 //! 3. No candidate does whose D is under a quarter of the largest.
 
 use std::cmp::Reverse;
@@ -25,7 +26,7 @@ use super::residual::Residuals;
 use crate::run::{Result, Run};
 use crate::select::coverage::greedy::{coarse, gain};
 use crate::select::coverage::{Distinct, fill_distinct};
-use crate::select::outliers;
+use crate::select::outliers::{self, MIN_GROUP};
 use crate::select::solver::Problem;
 use crate::space::Samples;
 
@@ -35,10 +36,12 @@ const MAX_POOLED_PICKS: usize = 1024;
 const MIN_SHARE: f32 = 0.25;
 /// Without `k`, a group is worth one more pick if its gap is this share of that distance.
 const MIN_GAP_SHARE: f32 = 0.05;
+/// A lone sample may be a kind of its own if it is this many times as far as any typical one.
+const STANDS_OUT: f32 = 2.0;
 /// Isolated samples are no junk, but the sparse part of the data, if they are this share of it...
 const SPARSE_PART: f64 = 0.1;
 /// ...and lie this many times as far from the picks as any other sample does.
-const SPARSE_DISTANCE: f32 = 5.0;
+const SPARSE_DISTANCE: f32 = 10.0;
 /// The picks span the data once no candidate would rebuild this share of its variance.
 const NEGLIGIBLE_GAIN: f64 = 1e-6;
 /// Scores within this share of each other tie, as the table has only four digits.
@@ -156,34 +159,58 @@ impl<'a> Greedy<'a> {
         self.gaps[at] > self.pool.spacings[at] && self.gaps[at].is_finite()
     }
 
-    fn lacks_a_group(&self) -> bool {
-        let least = MIN_GAP_SHARE * largest(&self.nearest, &self.admitted());
-        self.open.iter().any(|&at| self.is_separate(at) && self.gaps[at] >= least)
+    /// The open candidates that are not isolated, or only because their whole group is loose.
+    fn typical(&self) -> Vec<usize> {
+        only(&self.open, |at| !self.pool.isolated[at] || self.is_separate(at))
     }
 
-    /// The open candidates, less the isolated ones unless they are due a pick.
-    fn admitted(&self) -> Vec<usize> {
-        let share = self.pool.isolated_share;
-        let typical = only(&self.open, |at| !self.pool.isolated[at] || self.is_separate(at));
-        if (self.isolated_picks + 1) as f64 <= share * (self.picks.len() + 1) as f64 {
-            return self.open.clone();
-        }
-        if share < SPARSE_PART {
-            return typical;
-        }
-        let sparse = SPARSE_DISTANCE * largest(&self.nearest, &typical);
-        only(&self.open, |at| self.nearest[at] > sparse || typical.binary_search(&at).is_ok())
+    /// The candidates in separate groups, behind a gap of this share of the largest D or more.
+    fn separate(&self, typical: &[usize], share: f32) -> Vec<usize> {
+        let least = share * largest(&self.nearest, typical);
+        typical
+            .iter()
+            .copied()
+            .filter(|&at| self.is_separate(at) && self.gaps[at] >= least)
+            .collect()
+    }
+
+    fn lacks_a_group(&self) -> bool {
+        !self.separate(&self.typical(), MIN_GAP_SHARE).is_empty()
     }
 
     /// The candidates that the three rules leave.
     fn eligible(&self) -> Vec<usize> {
-        let admitted = self.admitted();
+        let typical = self.typical();
+        let separate = self.separate(&typical, MIN_SHARE);
+        if !separate.is_empty() {
+            let widest = largest(&self.gaps, &separate);
+            return only(&separate, |at| self.gaps[at] >= widest / 2.0);
+        }
+        let admitted = match self.isolated_bar() {
+            Some(bar) => {
+                let least = bar * largest(&self.nearest, &typical);
+                only(&self.open, |at| {
+                    self.nearest[at] > least || typical.binary_search(&at).is_ok()
+                })
+            }
+            None => typical,
+        };
         let least = MIN_SHARE * largest(&self.nearest, &admitted);
-        let far = only(&admitted, |at| self.nearest[at] >= least);
-        let is_due = |&at: &usize| self.is_separate(at) && self.gaps[at] >= least;
-        let separate: Vec<usize> = far.iter().copied().filter(is_due).collect();
-        let widest = largest(&self.gaps, &separate);
-        if separate.is_empty() { far } else { only(&separate, |at| self.gaps[at] >= widest / 2.0) }
+        only(&admitted, |at| self.nearest[at] >= least)
+    }
+
+    /// How far from the picks an isolated candidate must now be to compete, as a multiple of the
+    /// farthest typical one; `None` if none may.
+    fn isolated_bar(&self) -> Option<f32> {
+        let share = self.pool.isolated_share;
+        let are_few = self.pool.isolated.iter().filter(|&&is| is).count() < MIN_GROUP;
+        if (self.isolated_picks + 1) as f64 <= share * (self.picks.len() + 1) as f64 {
+            Some(0.0)
+        } else if self.isolated_picks == 0 || are_few {
+            Some(STANDS_OUT)
+        } else {
+            (share >= SPARSE_PART).then_some(SPARSE_DISTANCE)
+        }
     }
 
     fn best_for_error(&self, eligible: &[usize]) -> Option<usize> {

@@ -55,7 +55,9 @@ impl Pool {
         let open: Vec<usize> =
             distinct.members.iter().copied().filter(|&member| distinct.open[member]).collect();
         let size = (open.len() / SAMPLES_A_DRAW).clamp(DRAWS.0, DRAWS.1) + DRAWS_A_PICK * k;
-        let drawn = weighted_sample(&open, &distinct.weights, &vec![0.0; samples.count()], size);
+        // Half the chance follows the weights and half is even, since a light sample can be a good pick.
+        let lightness: Vec<f64> = distinct.weights.iter().map(|weight| weight.recip()).collect();
+        let drawn = weighted_sample(&open, &distinct.weights, &lightness, size);
         let mut members: Vec<usize> = drawn.iter().map(|entry| entry.0).collect();
         let leaders = support.iter().map(|&sample| distinct.leaders[sample]);
         let mut undrawn: Vec<usize> = (leaders.take(size))
