@@ -31,6 +31,8 @@ pub(super) enum Layout<'a> {
     Condensed {
         size: usize,
     },
+    /// In one of two matrices, the first above the second.
+    Stacked(&'a [Matrix<'a>; 2]),
 }
 
 impl<'a> Matrix<'a> {
@@ -83,6 +85,12 @@ impl<'a> Matrix<'a> {
             return Err(Error::input(text));
         }
         Ok(Self::new(elements, Layout::Condensed { size }, [size, size]))
+    }
+
+    /// Views the rows of one matrix and then those of another, which has as many columns.
+    pub(crate) fn stacked(parts: &'a [Self; 2]) -> Self {
+        let [top, bottom] = parts;
+        Self::new(top.elements, Layout::Stacked(parts), [top.rows() + bottom.rows(), top.cols()])
     }
 
     fn new(elements: Elements<'a>, layout: Layout<'a>, shape: [usize; 2]) -> Self {
@@ -145,6 +153,8 @@ impl<'a> Matrix<'a> {
     pub(crate) fn nonzeros(&self) -> Option<usize> {
         match self.layout {
             Layout::Sparse(csr) => Some(csr.nonzeros()),
+            Layout::Stacked(parts) => (parts.iter().any(|part| part.nonzeros().is_some()))
+                .then(|| parts.iter().map(|x| x.nonzeros().unwrap_or(x.rows() * x.cols())).sum()),
             _ => None,
         }
     }
@@ -160,14 +170,17 @@ impl<'a> Matrix<'a> {
             if down.unsigned_abs() < across.unsigned_abs())
     }
 
+    /// The transpose of a whole matrix, if it is strided.
+    pub(crate) fn transposed(mut self) -> Option<Self> {
+        let Layout::Strided { strides, .. } = &mut self.layout else { return None };
+        strides.reverse();
+        self.shape.reverse();
+        Some(self)
+    }
+
     /// A whole matrix, or its transpose if that has the quicker rows to read.
-    pub(crate) fn in_storage_order(mut self) -> Self {
-        if let (true, Layout::Strided { strides, .. }) = (self.is_column_major(), &mut self.layout)
-        {
-            strides.reverse();
-            self.shape.reverse();
-        }
-        self
+    pub(crate) fn in_storage_order(self) -> Self {
+        self.transposed().filter(|_| self.is_column_major()).unwrap_or(self)
     }
 
     /// Fails if there are no rows or no columns. `name` is the argument's name.

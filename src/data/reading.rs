@@ -107,6 +107,10 @@ impl<'a> Matrix<'a> {
                     }
                 }
             }
+            Layout::Stacked(parts) => {
+                let (part, row) = locate(parts, row);
+                part.read_part(row, col, out);
+            }
             Layout::Condensed { size } => for (col, out) in (col..).zip(out) {
                 *out = condensed_entry(values, size, row, col);
             },
@@ -130,11 +134,15 @@ impl<'a> Matrix<'a> {
 
     /// Calls `visit` with the column and the value of each entry of a row of a whole matrix. A
     /// sparse row gives only those that it stores, as it stores them.
-    pub(crate) fn for_each_stored(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
+    pub(crate) fn for_each_stored(&self, row: usize, visit: &mut dyn FnMut(usize, f64)) {
         match self.layout {
             Layout::Sparse(csr) => with_values!(self.elements, values => {
                 csr.entries(row).for_each(|at| visit(csr.indices.get(at), widen(values[at])));
             }),
+            Layout::Stacked(parts) => {
+                let (part, row) = locate(parts, row);
+                part.for_each_stored(row, visit);
+            }
             _ => self.for_each_row(&[row], |_, values| {
                 values.iter().enumerate().for_each(|(col, &value)| visit(col, value));
             }),
@@ -202,6 +210,11 @@ impl<'a> Matrix<'a> {
             rescaling.apply(row, col, entries);
         }
     }
+}
+
+/// Which of two stacked matrices a row is in, and which row it is there.
+fn locate<'a>([top, bottom]: &[Matrix<'a>; 2], row: usize) -> (Matrix<'a>, usize) {
+    row.checked_sub(top.rows()).map_or((*top, row), |row| (*bottom, row))
 }
 
 #[inline(always)]

@@ -10,6 +10,7 @@ use super::pointers::{create, output, required};
 use super::status::repsel_status;
 use crate::graph::{dissimilarity_graph, similarity_graph};
 use crate::prox::tv::prox_tv;
+use crate::run::Error;
 
 /// Joins the rows of `x` that are each among the other's `n_similar` nearest.
 #[unsafe(no_mangle)]
@@ -54,5 +55,25 @@ pub unsafe extern "C" fn repsel_prox_tv(
         // SAFETY: the header's rule on arrays.
         let out = unsafe { output(out, count, z.rows() * z.cols(), "out") }?;
         prox_tv(z, graph.tv_plan(&run)?, weight, out, &run)
+    })
+}
+
+/// The same for each column of `z`, which must be strided. `out` receives them column after column.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn repsel_prox_tv_columns(
+    z: Option<&repsel_matrix>,
+    graph: Option<&repsel_graph>,
+    weight: f64,
+    options: Option<&repsel_options>,
+    out: *mut f64,
+    count: usize,
+) -> repsel_status {
+    guard(|| {
+        let (z, graph, run) = (view(z, "z")?, required(graph, "graph")?, run_only(options)?);
+        z.require_entries("z")?;
+        let columns = z.transposed().ok_or_else(|| Error::input("z must be a strided matrix"))?;
+        // SAFETY: the header's rule on arrays.
+        let out = unsafe { output(out, count, z.rows() * z.cols(), "out") }?;
+        prox_tv(columns, graph.tv_plan(&run)?, weight, out, &run).map_err(Error::transposed)
     })
 }

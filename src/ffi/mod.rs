@@ -11,6 +11,7 @@
 mod assign;
 mod bags;
 mod blocks;
+mod deduplicate;
 mod frame;
 mod graph;
 mod guard;

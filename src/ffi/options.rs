@@ -8,6 +8,7 @@ use libc::{c_char, c_int, c_void};
 
 use super::graph::repsel_graph;
 use super::guard::guard;
+use super::matrix::{repsel_matrix, view};
 use super::pointers::{array, create, free, required, text};
 use super::status::repsel_status;
 use crate::run::{
@@ -57,7 +58,11 @@ impl Listener {
 /// A verb's options and its `Run`.
 pub(super) fn settings<O: Options>(options: Option<&repsel_options>) -> Result<(O, Run<'static>)> {
     let mut parsed = O::default();
-    let run = apply(options, |name, value| parsed.set(name, value))?;
+    let base = options.map_or(0, |options| options.index_base);
+    let run = apply(options, |name, value| match O::holds_indices(name) {
+        true => parsed.set(name, &zero_based(name, value, base)?),
+        false => parsed.set(name, value),
+    })?;
     Ok((parsed, run))
 }
 
@@ -79,16 +84,15 @@ fn apply(
     mut set: impl FnMut(&str, &Value) -> Result<()>,
 ) -> Result<Run<'static>> {
     let mut run = Run::new();
-    let Some(&repsel_options { ref values, listener, index_base }) = options else {
+    let Some(&repsel_options { ref values, listener, .. }) = options else {
         return Ok(run);
     };
     for (name, value) in values {
-        if let Value::Numbers(list) = value {
+        if let Value::Numbers(list) | Value::Rows { values: list, .. } = value {
             memory::ensure::<f64>(&[2, list.len()], "the options")?;
         }
         match name.as_str() {
             "threads" => run = run.with_threads(parse_option(name, value)?),
-            "include" | "exclude" => set(name, &zero_based(name, value, index_base)?)?,
             _ => set(name, value)?,
         }
     }
@@ -99,6 +103,9 @@ fn apply(
 }
 
 fn zero_based(name: &str, indices: &Value, base: usize) -> Result<Value> {
+    if let Value::Rows { .. } = indices {
+        return Ok(indices.clone());
+    }
     let shift = |index: usize| match index.checked_sub(base) {
         Some(shifted) => Ok(shifted as f64),
         None => {
@@ -176,7 +183,26 @@ pub unsafe extern "C" fn repsel_options_set_list(
     unsafe { set(options, name, value) }
 }
 
-/// Says that the indices in `include` and `exclude` start at `index_base` and not at 0.
+/// Sets a matrix, such as the examples for `like`. Its values are copied.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn repsel_options_set_matrix(
+    options: Option<&mut repsel_options>,
+    name: *const c_char,
+    matrix: Option<&repsel_matrix>,
+) -> repsel_status {
+    let value = || {
+        let matrix = view(matrix, "matrix")?;
+        matrix.require_entries("matrix")?;
+        memory::ensure::<f64>(&[matrix.rows(), matrix.cols() + 1], "the option")?;
+        let mut values = vec![0.0; matrix.rows() * matrix.cols()];
+        matrix.read_rows(&Vec::from_iter(0..matrix.rows()), &mut values);
+        Ok(Value::Rows { values, cols: matrix.cols() })
+    };
+    // SAFETY: the header's rule on strings.
+    unsafe { set(options, name, value) }
+}
+
+/// Says that the indices in options such as `include` start at `index_base` and not at 0.
 /// A MATLAB or R wrapper sets 1, and forwards every list as it is. Results still start at 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn repsel_options_set_index_base(

@@ -7,16 +7,23 @@ use super::matrix::{repsel_matrix, view};
 use super::options::{repsel_options, settings};
 use super::pointers::{array, create, free, lend, required, store};
 use super::status::repsel_status;
-use crate::select::prototypes::{Prototypes, prototypes};
+use crate::select::prototypes::{Prototypes, UNLABELED, prototypes};
 
 /// The typical samples, and which of them stands for each sample.
 pub struct repsel_prototypes {
     found: Prototypes,
 }
 
+/// The label of a row that has none. It is PTRDIFF_MAX, so that -1 can be a class.
+#[unsafe(no_mangle)]
+pub extern "C" fn repsel_unlabeled() -> usize {
+    UNLABELED
+}
+
 /// Picks exactly `k` typical rows of `x`. `labels` is NULL with a `label_count` of 0, or holds any
-/// one number for each row's class; every class then gets a pick, if `k` allows. The options are
-/// `metric`, `standardize`, `weights`, `include`, `neighbor_graph` and `search`.
+/// one number for each row's class; every class then gets a pick, if `k` allows. With `per_class`,
+/// `k` may be 0. The other options are `metric`, `standardize`, `weights`, `include`, `exclude`,
+/// `like`, `neighbor_graph` and `search`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn repsel_prototypes_new(
     x: Option<&repsel_matrix>,

@@ -1,7 +1,5 @@
 //! The nearest pick of every sample.
 
-use std::ops::Range;
-
 use super::measure;
 use super::products::{Lanes, line_by_line};
 use super::tiles::lanes_where;
@@ -10,7 +8,7 @@ use super::{Copies, LANES, Panel, Quantized, Quantizer, Side, TILE_ROWS, TileSpa
 use crate::data::Matrix;
 use crate::linalg::simd::vectorized;
 use crate::run::{ENTRY_WORK, Result, Run, blocks, memory, task_size};
-use crate::space::Samples;
+use crate::space::{Pairwise, Samples};
 
 /// Reading and measuring a sample costs as much as comparing it with this many picks.
 const OVERHEAD_PICKS: usize = 128;
@@ -19,33 +17,39 @@ const OVERHEAD_PICKS: usize = 128;
 ///
 /// A pick belongs to itself. Other ties go to the earlier pick. `picks` must not be empty.
 pub fn assign(samples: &Samples, picks: &[usize], run: &Run) -> Result<(Vec<usize>, Vec<f64>)> {
-    let (mut positions, distances) = if samples.pairwise().is_some() {
-        assign_pairwise(samples, 0..samples.count(), picks, run)?
-    } else {
-        let mut values = memory::filled(0.0, picks.len() * samples.dim(), "the picks")?;
-        samples.matrix().read_rows(picks, &mut values);
-        let rows = Matrix::from_rows(&values, picks.len(), samples.dim())?;
-        assign_to_rows(samples, &Samples::new(rows, "the picks", run)?, run)?
-    };
+    let (mut positions, distances) = assign_first(samples, samples.count(), picks, run)?;
     picks.iter().enumerate().rev().for_each(|(position, &pick)| positions[pick] = position);
     Ok((positions, distances))
 }
 
-/// The same for a range of samples that have no coordinates. Every tie goes to the earlier pick.
-pub(crate) fn assign_pairwise(
+/// The same for the first `count` samples. Every tie goes to the earlier pick.
+pub(crate) fn assign_first(
     samples: &Samples,
-    range: Range<usize>,
+    count: usize,
     picks: &[usize],
     run: &Run,
 ) -> Result<(Vec<usize>, Vec<f64>)> {
-    let (matrix, pairwise) = (samples.matrix(), samples.pairwise().expect("pairwise samples"));
+    match samples.pairwise() {
+        Some(pairwise) => assign_pairwise(samples, pairwise, count, picks, run),
+        None => assign_dense(samples, count, picks, run),
+    }
+}
+
+fn assign_pairwise(
+    samples: &Samples,
+    pairwise: &Pairwise,
+    count: usize,
+    picks: &[usize],
+    run: &Run,
+) -> Result<(Vec<usize>, Vec<f64>)> {
+    let matrix = samples.matrix();
     let to_picks = pairwise.targets(picks.iter().map(|&pick| matrix.source_row(pick)).collect())?;
     let size = task_size((picks.len() + OVERHEAD_PICKS) * ENTRY_WORK);
-    let parts = run.map(blocks(range.len(), size), |part| {
+    let parts = run.map(blocks(count, size), |part| {
         let (mut distances, mut top_k) = (vec![0.0; picks.len()], TopK::new(Side::Nearest, 1));
         let mut nearest = Vec::with_capacity(part.len());
         for sample in part {
-            pairwise.distances(matrix.source_row(range.start + sample), &to_picks, &mut distances);
+            pairwise.distances(matrix.source_row(sample), &to_picks, &mut distances);
             for (position, distance) in (0..).zip(&distances) {
                 top_k.offer_in_order(position, (distance * samples.scale()).powi(2));
             }
@@ -56,20 +60,19 @@ pub(crate) fn assign_pairwise(
     Ok(parts.into_iter().flatten().unzip())
 }
 
-/// The same for dense samples, whose unit must suit the picks. Every tie goes to the earlier pick.
-pub(crate) fn assign_to_rows(
+fn assign_dense(
     samples: &Samples,
-    picks: &Samples,
+    count: usize,
+    picks: &[usize],
     run: &Run,
 ) -> Result<(Vec<usize>, Vec<f64>)> {
-    let (matrix, count, dim) = (samples.matrix(), samples.count(), samples.dim());
-    memory::ensure::<f64>(&[picks.count(), dim], "the picks")?;
-    let (all, pick_rows, mut buffer) =
-        (Vec::from_iter(0..picks.count()), picks.matrix(), Vec::new());
-    let values: Vec<&[f64]> = pick_rows.lend_rows(&all, &mut buffer).collect();
+    let (matrix, dim) = (samples.matrix(), samples.dim());
+    let mut values = memory::filled(0.0, picks.len() * dim, "the picks")?;
+    matrix.read_rows(picks, &mut values);
     let quantizer = Quantizer::new(samples)?;
-    let codes = Quantized::of_rows(&quantizer, values.iter().copied())?;
-    let distinct = Copies::of(picks, 1, run)?.kept;
+    let codes = Quantized::of_rows(&quantizer, values.chunks(dim))?;
+    let rows = Samples::new(Matrix::from_rows(&values, picks.len(), dim)?, "the picks", run)?;
+    let distinct = Copies::of(&rows, 1, run)?.kept;
     let targets = QuantizedPicks { tolerance: codes.tolerance(), codes, distinct };
 
     let (mut positions, mut distances) = (vec![0; count], vec![0.0; count]);
@@ -86,7 +89,7 @@ pub(crate) fn assign_to_rows(
             let lists = candidates.chunk_by(|a, b| a.lane == b.lane);
             for ((row, list), (position, distance)) in rows.zip(lists).zip(&mut results) {
                 for &Candidate { pick, .. } in list {
-                    let target = values[pick as usize];
+                    let target = &values[pick as usize * dim..][..dim];
                     top_k.offer(pick, measure(row, target, samples.scale()));
                 }
                 for (pick, least) in top_k.finish() {

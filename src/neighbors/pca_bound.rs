@@ -21,7 +21,7 @@ const MIN_FEATURES: usize = 4 * MIN_AXES;
 /// Axes that hold less than this share of the squared norms rule out too few pairs.
 const MIN_SHARE: f64 = 0.6;
 /// The axes come from this many samples and power steps.
-const PROBES: usize = 512;
+pub(super) const PROBES: usize = 512;
 const STEPS: usize = 3;
 /// Samples that one task projects.
 const TASK: usize = 128;
@@ -39,8 +39,15 @@ impl PcaBound {
         if full.dim() < MIN_FEATURES {
             return Ok(None);
         }
-        let Some(axes) = principal_axes(full, members, run)? else { return Ok(None) };
-        let rank = axes.ncols();
+        let mut probes = linalg::zeros::<f32>(full.dim(), PROBES, "the search for neighbours")?;
+        for (at, column) in probes.col_iter_mut().enumerate() {
+            full.decode(members[at * members.len() / PROBES], linalg::slice_mut(column));
+        }
+        let rank = (full.dim() / FEATURES_PER_AXIS).clamp(MIN_AXES, MAX_AXES);
+        let (axes, share) = principal_axes(probes, rank, run)?;
+        if share < MIN_SHARE {
+            return Ok(None);
+        }
         let mut points = linalg::zeros::<f32>(rank, full.count(), "the search for neighbours")?;
         let (mut rest, mut tasks) = (points.as_mut(), Vec::new());
         for samples in blocks(full.count(), TASK) {
@@ -61,8 +68,7 @@ impl PcaBound {
         let mut codes = Quantized::of_points(points.col_iter().map(linalg::slice), rank)?;
         // Projecting and rounding move p by this share of the norm. It enters ⟨pₓ, pᵧ⟩ twice and
         // ‖r‖² twice.
-        let projection = (rank as f32).sqrt() * (full.dim() + 4) as f32 * f32::EPSILON / 2.0;
-        let margin = 4.5 * (projection + codes.tolerance().share);
+        let margin = 4.5 * (projection_error(rank, full.dim()) + codes.tolerance().share);
         let residual_norms = codes.scales.iter_mut().zip(&full.scales).map(|(row_scale, whole)| {
             let off_axes = (whole.squared_norm - row_scale.squared_norm).max(0.0);
             row_scale.squared_norm = whole.squared_norm;
@@ -113,16 +119,21 @@ impl PcaBound {
     }
 }
 
-/// Orthonormal columns, by subspace iteration; `None` if they hold too little of the data.
-fn principal_axes(codes: &Quantized, members: &[u32], run: &Run) -> Result<Option<Mat<f32>>> {
-    let mut probes = linalg::zeros::<f32>(codes.dim(), PROBES, "the search for neighbours")?;
-    for (at, column) in probes.col_iter_mut().enumerate() {
-        let column = linalg::slice_mut(column);
-        codes.decode(members[at * members.len() / PROBES], column);
+/// How far rounding can move a point's coordinates on `rank` axes, as a share of its norm.
+pub(super) fn projection_error(rank: usize, dim: usize) -> f32 {
+    (rank as f32).sqrt() * (dim + 4) as f32 * f32::EPSILON / 2.0
+}
+
+/// Orthonormal axes of [`PROBES`] points, by subspace iteration, and the share that they hold.
+pub(super) fn principal_axes(
+    mut probes: Mat<f32>,
+    rank: usize,
+    run: &Run,
+) -> Result<(Mat<f32>, f64)> {
+    for column in probes.col_iter_mut().map(linalg::slice_mut) {
         // At unit length, no wild sample takes an axis for itself.
         scale(column, dot(column, column).sqrt().max(f32::MIN_POSITIVE).recip());
     }
-    let rank = (codes.dim() / FEATURES_PER_AXIS).clamp(MIN_AXES, MAX_AXES);
     let mut rng = fastrand::Rng::with_seed(0);
     let mut places = Mat::from_fn(PROBES, rank, |_, _| rng.f32() - 0.5);
     let mut axes = Mat::new();
@@ -133,5 +144,5 @@ fn principal_axes(codes: &Quantized, members: &[u32], run: &Run) -> Result<Optio
         places = linalg::product(probes.transpose(), axes.as_ref(), run)?;
     }
     let held: f32 = places.col_iter().map(linalg::slice).map(|place| dot(place, place)).sum();
-    Ok((f64::from(held) >= MIN_SHARE * PROBES as f64).then_some(axes))
+    Ok((axes, f64::from(held) / PROBES as f64))
 }

@@ -57,6 +57,12 @@ impl Error {
         self
     }
 
+    /// The same error, for a caller whose rows were the columns here.
+    pub(crate) fn transposed(mut self) -> Self {
+        self.places.reverse();
+        self
+    }
+
     /// What went wrong, broadly.
     pub fn kind(&self) -> ErrorKind {
         self.kind

@@ -10,6 +10,10 @@ pub trait Options: Default {
     fn validate(&self) -> Result<()>;
     /// Every option, for the manual.
     fn describe() -> Vec<OptionInfo>;
+    /// Whether an option names samples, which a host may count from 1.
+    fn holds_indices(_name: &str) -> bool {
+        false
+    }
 }
 
 /// One row of the manual's table of options.
@@ -49,6 +53,7 @@ pub(crate) fn parse_option<T: OptionValue>(name: &str, value: &Value) -> Result<
             Value::Number(number) => number.to_string(),
             Value::Text(text) => format!("'{text}'"),
             Value::Numbers(_) => "the list given".into(),
+            Value::Rows { .. } => "a matrix".into(),
             Value::Shared(_) => "a graph".into(),
         };
         Error::option(format!("option '{name}' must be {}, not {given}", T::expected()))
@@ -106,6 +111,10 @@ macro_rules! options {
             fn validate(&self) -> $crate::run::Result<()> {
                 $($($crate::run::check_option(stringify!($field), &self.$field, $bounds)?;)?)+
                 Ok(())
+            }
+
+            fn holds_indices(name: &str) -> bool {
+                $((name == stringify!($field) && <$type as $crate::run::OptionValue>::HOLDS_INDICES))||+
             }
 
             fn describe() -> Vec<$crate::run::OptionInfo> {

@@ -12,12 +12,23 @@ pub enum Value {
     Text(String),
     /// A list of numbers or of zero-based indices.
     Numbers(Vec<f64>),
+    /// A matrix, row after row.
+    Rows {
+        /// Its entries.
+        values: Vec<f64>,
+        /// The length of a row.
+        cols: usize,
+    },
     /// An object of a later module, such as a graph.
     Shared(Arc<dyn Any + Send + Sync>),
 }
 
 /// A type that an option can have.
 pub trait OptionValue: Sized {
+    /// Whether a list of these names samples.
+    const IS_INDEX: bool = false;
+    /// Whether its numbers name samples, and so count from the host's own base.
+    const HOLDS_INDICES: bool = false;
     /// The accepted values in words that follow "must be".
     fn expected() -> String;
     /// `None` if the value is of another type.
@@ -51,6 +62,8 @@ impl OptionValue for f64 {
 }
 
 impl OptionValue for usize {
+    const IS_INDEX: bool = true;
+
     fn expected() -> String {
         "a whole number".into()
     }
@@ -78,6 +91,8 @@ impl OptionValue for bool {
 }
 
 impl<T: OptionValue> OptionValue for Option<T> {
+    const HOLDS_INDICES: bool = T::HOLDS_INDICES;
+
     fn expected() -> String {
         T::expected()
     }
@@ -93,6 +108,8 @@ impl<T: OptionValue> OptionValue for Option<T> {
 }
 
 impl<T: OptionValue> OptionValue for Vec<T> {
+    const HOLDS_INDICES: bool = T::IS_INDEX;
+
     fn expected() -> String {
         format!("a list, each entry {}", T::expected())
     }

@@ -1,9 +1,9 @@
 //! The nearest of some given rows, for every sample.
 
 use crate::data::Matrix;
-use crate::neighbors::{assign_pairwise, assign_to_rows};
+use crate::neighbors::assign_first;
 use crate::run::{Bounds, Error, Options, Result, Run, options};
-use crate::space::{Metric, Moments, Space, is_sparse};
+use crate::space::{Metric, Moments, Space};
 
 const FINITE: Bounds = Bounds { text: "at most 1e100 in size", contains: |x| x.abs() <= 1e100 };
 
@@ -34,33 +34,23 @@ pub struct Assignment {
 /// Finds the nearest row of `picks` to each row of `x`.
 pub fn assign(x: Matrix, picks: Matrix, options: &AssignOptions, run: &Run) -> Result<Assignment> {
     options.validate()?;
-    if options.metric == Metric::Precomputed || x.is_condensed() || picks.is_condensed() {
-        return Err(Error::option(
-            "assign needs features; with precomputed distances, take the least of each row",
-        ));
-    }
     x.require_entries("X")?;
-    picks.require_entries("picks")?;
-    if x.cols() != picks.cols() {
-        let text = format!("picks has {} columns, but X has {}", picks.cols(), x.cols());
-        return Err(Error::input(text));
-    }
-    let (metric, moments) = (options.metric, moments(x, options, run)?);
-    let (assignments, distances) = if is_sparse(x) {
-        let space = Space::sparse(&[(picks, "picks"), (x, "X")], metric, moments, run)?;
-        let (samples, first) = (space.samples(run)?, picks.rows());
-        let found =
-            assign_pairwise(&samples, first..samples.count(), &Vec::from_iter(0..first), run)?;
-        (found.0, found.1.iter().map(|squared| squared.sqrt() / samples.scale()).collect())
-    } else {
-        let mut own = Space::dense(x, "X", metric, moments.clone(), run)?;
-        let mut other = Space::dense(picks, "picks", metric, moments, run)?;
-        own.match_axes(&mut other);
-        let picks = other.samples(run)?;
-        let samples = own.samples(run)?.centered().spanning(&picks);
-        let found = assign_to_rows(&samples, &picks, run)?;
-        (found.0, found.1.iter().map(|squared| squared.sqrt() / samples.scale()).collect())
-    };
+    nearest_rows([x, picks], "picks", options.metric, moments(x, options, run)?, run)
+}
+
+/// [`assign`], where errors call the second matrix `name`.
+pub(super) fn nearest_rows(
+    parts: [Matrix; 2],
+    name: &str,
+    metric: Metric,
+    moments: Option<Moments>,
+    run: &Run,
+) -> Result<Assignment> {
+    let space = Space::stacked(&parts, name, metric, moments, run)?;
+    let (samples, count) = (space.samples(run)?.centered(), parts[0].rows());
+    let picks = Vec::from_iter(count..samples.count());
+    let (assignments, squared) = assign_first(&samples, count, &picks, run)?;
+    let distances = squared.iter().map(|squared| squared.sqrt() / samples.scale()).collect();
     Ok(Assignment { assignments, distances })
 }
 

@@ -40,7 +40,7 @@ pub(super) fn space<'a>(x: Matrix<'a>, options: &SelectOptions, run: &Run) -> Re
              it cannot go with 'metric', 'standardize' or distances"
         )));
     }
-    Space::dense(x, "X", metric, None, run)
+    Space::dense(x, metric, None, run)
 }
 
 /// The samples that selection works on: the caller's own, or coordinates that stand for them.

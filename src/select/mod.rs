@@ -7,6 +7,7 @@ mod assignment;
 mod checks;
 mod copies;
 pub mod coverage;
+mod deduplicate;
 mod embedding;
 mod explained;
 mod options;
@@ -19,6 +20,7 @@ mod solver;
 pub(crate) mod summary;
 
 pub use assignment::{AssignOptions, Assignment, assign};
+pub use deduplicate::{DeduplicateOptions, Deduplication, deduplicate};
 pub use options::{Method, Ranking, SelectOptions};
 pub use selection::Selection;
 

@@ -5,11 +5,11 @@
 
 use super::precomputed::Precomputed;
 use super::samples::{require_usable_rows, unit_scale};
-use super::sparse::SparseRows;
+use super::sparse::{SparseRows, summed_entries};
 use super::{Moments, Pairwise, Samples};
 use crate::data::{MAX_MAGNITUDE, Matrix, Rescaling, STRIP, rows_a_task};
 use crate::linalg::simd::dot;
-use crate::run::{Error, Result, Run, blocks, choice, memory};
+use crate::run::{Error, Result, Run, blocks, check_at, choice, memory};
 
 /// Sparse rows with at least one entry in this many stored are quicker to read as dense ones.
 const MAX_DENSE_READ_RATIO: usize = 16;
@@ -30,7 +30,6 @@ choice! {
 
 /// The caller's matrix under a metric. It owns what the [`Samples`] borrow.
 pub(crate) struct Space<'a> {
-    name: &'a str,
     source: Source<'a>,
     /// What the features were standardised by, if they were.
     pub moments: Option<Moments>,
@@ -53,16 +52,53 @@ impl<'a> Space<'a> {
             return Self::pairwise(Pairwise::Precomputed(Precomputed::new(x, run)?), None, run);
         }
         let moments = standardize.then(|| Moments::new(x, "X", run)).transpose()?;
+        Self::of_features(x, metric, moments, run)
+    }
+
+    /// The space of the rows of `X` and then of those of another argument, called `name`.
+    pub fn stacked(
+        parts: &'a [Matrix<'a>; 2],
+        name: &str,
+        metric: Metric,
+        moments: Option<Moments>,
+        run: &Run,
+    ) -> Result<Self> {
+        let [x, other] = *parts;
+        if metric == Metric::Precomputed || x.is_condensed() || other.is_condensed() {
+            let text = format!("comparing X with {name} needs features, not precomputed distances");
+            return Err(Error::option(text));
+        }
+        x.require_entries("X")?;
+        other.require_entries(name)?;
+        if x.cols() != other.cols() {
+            let text = format!("{name} has {} columns, but X has {}", other.cols(), x.cols());
+            return Err(Error::input(text));
+        }
+        // Checked alone first, so that an error names its own row.
+        match other.nonzeros() {
+            None => drop(Samples::new(other, name, run)?),
+            Some(_) => (0..other.rows()).try_for_each(|row| {
+                check_at(row, run).and_then(|()| summed_entries(other, row, name, &mut Vec::new()))
+            })?,
+        }
+        Self::of_features(Matrix::stacked(parts), metric, moments, run)
+    }
+
+    fn of_features(
+        x: Matrix<'a>,
+        metric: Metric,
+        moments: Option<Moments>,
+        run: &Run,
+    ) -> Result<Self> {
         match is_sparse(x) {
-            true => Self::sparse(&[(x, "X")], metric, moments, run),
-            false => Self::dense(x, "X", metric, moments, run),
+            true => Self::sparse(x, metric, moments, run),
+            false => Self::dense(x, metric, moments, run),
         }
     }
 
     /// Rows that are read in place, however they are stored.
     pub fn dense(
         x: Matrix<'a>,
-        name: &'a str,
         metric: Metric,
         moments: Option<Moments>,
         run: &Run,
@@ -74,64 +110,48 @@ impl<'a> Space<'a> {
         let is_rescaled = match metric {
             Metric::Euclidean | Metric::Precomputed => moments.is_some(),
             Metric::Cosine => {
-                rescaling.row_factors = inverse_norms(x.rescaled(&rescaling), name, run)?;
+                rescaling.row_factors = inverse_norms(x.rescaled(&rescaling), "X", run)?;
                 // At the origin, a row of zeros would be nearer to every row than most are to each
                 // other. On an axis of its own it has a cosine of 0 with them all.
                 rescaling.marks_zero_rows = rescaling.row_factors.contains(&0.0);
                 true
             }
         };
-        Ok(Self { name, source: Source::Coordinates(x, is_rescaled.then_some(rescaling)), moments })
+        Ok(Self { source: Source::Coordinates(x, is_rescaled.then_some(rescaling)), moments })
     }
 
-    /// The nonzeros of these named matrices, as one collection.
-    pub fn sparse(
-        parts: &[(Matrix, &str)],
-        metric: Metric,
-        moments: Option<Moments>,
-        run: &Run,
-    ) -> Result<Self> {
+    fn sparse(x: Matrix, metric: Metric, moments: Option<Moments>, run: &Run) -> Result<Self> {
         if moments.is_some() && metric == Metric::Cosine {
             let text = "'standardize' with the cosine metric would make sparse rows dense";
             return Err(Error::option(format!("{text}; use one of the two")));
         }
         // No distance depends on the means, so the zeros can stay.
         let factors = moments.as_ref().map(Moments::factors);
-        let rows = SparseRows::new(parts, factors.as_deref(), metric == Metric::Cosine, run)?;
+        let rows = SparseRows::new(x, factors.as_deref(), metric == Metric::Cosine, run)?;
         Self::pairwise(Pairwise::Sparse(rows), moments, run)
     }
 
     fn pairwise(pairwise: Pairwise<'a>, moments: Option<Moments>, run: &Run) -> Result<Self> {
         let pivot_distances = pairwise.pivot_distances(run)?;
-        Ok(Self { name: "X", source: Source::Pairwise { pairwise, pivot_distances }, moments })
-    }
-
-    /// Gives both spaces the axis for rows of zeros, if either has it.
-    pub fn match_axes(&mut self, other: &mut Space) {
-        if let (Source::Coordinates(_, Some(own)), Source::Coordinates(_, Some(other))) =
-            (&mut self.source, &mut other.source)
-        {
-            own.marks_zero_rows |= other.marks_zero_rows;
-            other.marks_zero_rows = own.marks_zero_rows;
-        }
+        Ok(Self { source: Source::Pairwise { pairwise, pivot_distances }, moments })
     }
 
     /// The checked samples, with no shift.
     pub fn samples(&self, run: &Run) -> Result<Samples<'_>> {
         match &self.source {
-            Source::Coordinates(x, None) => Samples::new(*x, self.name, run),
-            Source::Coordinates(x, Some(by)) => Samples::new(x.rescaled(by), self.name, run),
+            Source::Coordinates(x, None) => Samples::new(*x, "X", run),
+            Source::Coordinates(x, Some(by)) => Samples::new(x.rescaled(by), "X", run),
             Source::Pairwise { pairwise, pivot_distances } => {
                 let (rows, cols) = (pairwise.count(), pivot_distances.len() / pairwise.count());
                 let pivots = Matrix::from_rows(pivot_distances, rows, cols)?;
-                Ok(Samples::new(pivots, self.name, run)?.measured_by(Some(pairwise)))
+                Ok(Samples::new(pivots, "X", run)?.measured_by(Some(pairwise)))
             }
         }
     }
 }
 
 /// Whether distances are quicker to find from the nonzeros alone.
-pub(crate) fn is_sparse(x: Matrix) -> bool {
+fn is_sparse(x: Matrix) -> bool {
     let entries = x.rows().saturating_mul(x.cols());
     let is_mostly_zero = |nonzeros: usize| nonzeros.saturating_mul(MAX_DENSE_READ_RATIO) < entries;
     x.cols() > MAX_DENSE_READ_COLS && x.nonzeros().is_some_and(is_mostly_zero)

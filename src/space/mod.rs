@@ -11,7 +11,7 @@ pub mod scaling;
 mod sparse;
 
 pub use metric::Metric;
-pub(crate) use metric::{Space, is_sparse};
+pub(crate) use metric::Space;
 pub use moments::Moments;
 pub(crate) use pairwise::{Pairwise, Targets};
 pub(crate) use principal::principal_coordinates;

@@ -76,15 +76,6 @@ impl<'a> Samples<'a> {
         Ok(Samples::new(self.matrix.with_rows(rows), "X", run)?.measured_by(self.pairwise))
     }
 
-    /// The same samples, in a unit that suits `others` too.
-    pub(crate) fn spanning(&self, others: &Samples) -> Self {
-        let mut wider = self.clone();
-        for (own, other) in wider.features.iter_mut().zip(&others.features) {
-            (own.min, own.max) = (own.min.min(other.min), own.max.max(other.max));
-        }
-        wider.shifted(self.shift.clone())
-    }
-
     /// Fails if the values, or their differences, are all too close to 0 to be scaled, yet not 0.
     pub fn require_scalable(&self, name: &str) -> Result<()> {
         let size = self.ranges().map(|(min, max)| max.max(-min)).fold(0.0, f64::max);

@@ -47,18 +47,16 @@ pub(crate) struct SparseRows {
 }
 
 impl SparseRows {
-    /// Stacks the named matrices. Each column is multiplied by its factor, and then each row is
-    /// scaled to unit length if `normalize`. A row of zeros then gets an axis of its own.
+    /// Each column is multiplied by its factor, and then each row is scaled to unit length if
+    /// `normalize`. A row of zeros then gets an axis of its own.
     pub(super) fn new(
-        parts: &[(Matrix, &str)],
+        x: Matrix,
         factors: Option<&[f64]>,
         normalize: bool,
         run: &Run,
     ) -> Result<Self> {
-        let count: usize = parts.iter().map(|(x, _)| x.rows()).sum();
-        let stored = |(x, _): &(Matrix, _)| x.nonzeros().unwrap_or(x.rows() * x.cols());
-        let room = count + parts.iter().map(stored).sum::<usize>();
-        let zero_axis = parts[0].0.cols();
+        let (count, zero_axis) = (x.rows(), x.cols());
+        let room = count + x.nonzeros().unwrap_or_default();
         if count.max(zero_axis) >= u32::MAX as usize {
             let text = format!("X is {count} x {zero_axis}; the limit is {} a side", u32::MAX - 1);
             return Err(Error::new(ErrorKind::TooLarge, text));
@@ -66,10 +64,8 @@ impl SparseRows {
         memory::ensure::<[f64; 2]>(&[room + count], PURPOSE)?;
         let (mut indices, mut values) = (Vec::with_capacity(room), Vec::with_capacity(room));
         let (mut starts, mut entries) = (vec![0], Vec::new());
-        for (x, name, row) in
-            parts.iter().flat_map(|&(x, name)| (0..x.rows()).map(move |i| (x, name, i)))
-        {
-            summed_entries(x, row, name, &mut entries)?;
+        for row in 0..count {
+            summed_entries(x, row, "X", &mut entries)?;
             let start = values.len();
             indices.extend(entries.iter().map(|entry| entry.0 as u32));
             values.extend(entries.iter().map(|&(j, x)| x * factors.map_or(1.0, |by| by[j])));
@@ -204,7 +200,9 @@ pub(super) fn summed_entries(
     entries: &mut Vec<(usize, f64)>,
 ) -> Result<()> {
     entries.clear();
-    x.for_each_stored(row, |col, value| entries.extend((value != 0.0).then_some((col, value))));
+    x.for_each_stored(row, &mut |col, value| {
+        entries.extend((value != 0.0).then_some((col, value)))
+    });
     entries.sort_by_key(|entry| entry.0);
     entries.dedup_by(|later, first| {
         first.1 += if later.0 == first.0 { later.1 } else { 0.0 };

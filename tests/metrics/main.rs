@@ -1,5 +1,7 @@
 //! Metrics, element types and sparse rows, each against the same data held as plain f64 rows.
 
+mod curation;
+mod deduplicate;
 mod dense;
 mod precomputed;
 mod sparse;
@@ -13,7 +15,7 @@ use repsel::space::Metric;
 
 /// Row-major samples.
 #[derive(Clone)]
-struct Data {
+pub struct Data {
     values: Vec<f64>,
     dim: usize,
 }

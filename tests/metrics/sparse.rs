@@ -7,7 +7,7 @@ use repsel::space::Metric;
 
 use crate::{Data, Input, assert_same_cost, assert_same_graphs, assert_same_scores};
 
-struct Csr {
+pub struct Csr {
     values: Vec<f64>,
     starts: Vec<usize>,
     indices: Vec<usize>,
@@ -16,7 +16,7 @@ struct Csr {
 
 impl Csr {
     /// Each entry is stored as two halves, with the columns out of order.
-    fn of(data: &Data) -> Self {
+    pub fn of(data: &Data) -> Self {
         let mut csr = Self { values: vec![], starts: vec![0], indices: vec![], cols: data.dim };
         for row in data.values.chunks(data.dim) {
             for col in (0..data.dim).rev().chain(0..data.dim).filter(|&col| row[col] != 0.0) {
@@ -28,13 +28,13 @@ impl Csr {
         csr
     }
 
-    fn matrix(&self) -> Matrix<'_> {
+    pub fn matrix(&self) -> Matrix<'_> {
         Matrix::from_csr(&self.values, &self.starts, &self.indices, self.cols).unwrap()
     }
 }
 
 /// Counts of a few words from one of eight topics, with some copies and one empty text.
-fn texts(count: usize, dim: usize, seed: u64) -> Data {
+pub fn texts(count: usize, dim: usize, seed: u64) -> Data {
     let (mut rng, mut data) =
         (fastrand::Rng::with_seed(seed), Data::from_fn(count, dim, |_, _| 0.0));
     for text in 1..count {

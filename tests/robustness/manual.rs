@@ -5,7 +5,9 @@ use std::fs;
 use repsel::bags::{BagOptions, Nesting, Search, Steps};
 use repsel::graph::GraphOptions;
 use repsel::run::{OptionInfo, Options};
-use repsel::select::{SelectOptions, prototypes::PrototypeOptions};
+use repsel::select::{
+    AssignOptions, DeduplicateOptions, SelectOptions, prototypes::PrototypeOptions,
+};
 use repsel::video::KeyframeOptions;
 
 const PAGE: &str = "docs/options.md";
@@ -35,6 +37,8 @@ fn the_manual_matches_the_source() {
         OPENING.into(),
         section("Representatives", "For selection and outlier scores.", SelectOptions::describe()),
         section("Prototypes", "For the typical samples.", PrototypeOptions::describe()),
+        section("Deduplication", "For finding copies.", DeduplicateOptions::describe()),
+        section("Assignment", "For the nearest of some given rows.", AssignOptions::describe()),
         section("Keyframes", "For a whole video or a summariser.", KeyframeOptions::describe()),
         section("Graphs", "For the similarity and dissimilarity graphs.", GraphOptions::describe()),
         section("Bag classifier", "For one fit.", BagOptions::describe()),

@@ -12,20 +12,28 @@
 //! useful dual: greedy picks are swapped for other samples until no single swap helps.
 
 mod diffusion;
+mod examples;
 mod problem;
+mod quotas;
+mod request;
 mod search;
 mod shortlist;
 mod swap_table;
 mod swaps;
 
-use self::problem::Problem;
+pub use self::examples::Examples;
+use self::request::{Picks, Request};
 use super::checks::{listed, require_room, require_weights};
-use super::copies::fill_with_copies;
 use crate::data::Matrix;
-use crate::neighbors::Search;
-use crate::neighbors::assign;
+use crate::neighbors::{Search, assign, originals};
 use crate::run::{Bounds, Error, Options, Result, Run, options};
 use crate::space::{Metric, Moments, Samples, Space};
+
+/// The label of a sample that has none. It is not `usize::MAX`, so that −1 can be a class.
+pub const UNLABELED: usize = isize::MAX as usize;
+
+const WHOLE: Bounds =
+    Bounds { text: "whole and 0 or more", contains: |x| x >= 0.0 && x.fract() == 0.0 };
 
 options! {
     /// The options of [`prototypes`].
@@ -38,6 +46,13 @@ options! {
         weights: Option<Vec<f64>> = None => Bounds::NON_NEGATIVE,
         /// Samples that must be picked. They come first, and count towards k.
         include: Vec<usize> = Vec::new(),
+        /// Samples that are never picked, but still need a pick to stand for them.
+        exclude: Vec<usize> = Vec::new(),
+        /// With labels, how many to pick of each class: one number, or one for each class by rising
+        /// label. A class that has fewer gives them all. Then k may be left out.
+        per_class: Option<Vec<f64>> = None => WHOLE,
+        /// Examples, as rows of X or as a matrix. The picks resemble them and differ from each other.
+        like: Option<Examples> = None,
         /// Without labels, prefer picks that the neighbour graph joins to the samples they stand
         /// for. Off, the picks are plain k-medoids.
         neighbor_graph: bool = true,
@@ -66,6 +81,7 @@ pub struct Prototypes {
 /// Picks exactly `k` typical rows of `x`.
 ///
 /// `labels` holds any one number for each class. Every class then gets a pick, if `k` allows.
+/// A row may be [`UNLABELED`]. With the option `per_class`, `k` may be 0.
 pub fn prototypes(
     x: Matrix,
     k: usize,
@@ -76,41 +92,89 @@ pub fn prototypes(
     options.validate()?;
     let space = Space::new(x, options.metric, options.standardize, run)?;
     let samples = space.samples(run)?.centered();
-    let count = samples.count();
-    let (include, _) = listed(&options.include, count, "include")?;
-    require_room(k, include.len(), count, count)?;
+    let request = request(samples.count(), k, labels, options)?;
+    run.progress("prototypes", 0.0)?;
+    let picks = match (&options.per_class, &options.like) {
+        (Some(_), Some(_)) => {
+            return Err(Error::option("options 'per_class' and 'like' cannot go together"));
+        }
+        (Some(per_class), None) => pick_per_class(&request, per_class, &samples, options, run)?,
+        (None, Some(examples)) => {
+            let measure = (options.metric, space.moments.clone());
+            let distances = examples.distances(x, &samples, measure, run)?;
+            let mut open = request.allowed.clone();
+            request.included.iter().for_each(|&sample| open[sample] = false);
+            let wanted = k - request.included.len();
+            let mut pool = examples::pool(&distances, &originals(&samples, run)?, &open, wanted);
+            pool.extend(&request.included);
+            pool.sort_unstable();
+            request.pick_among((&pool, k), &samples, options, run)?
+        }
+        (None, None) => request.pick(&samples, options, run)?,
+    };
+    let mut found = describe(&samples, picks.distinct, &request, run)?;
+    found.append_copies(&picks.copies, options.weights.as_deref());
+    let moments = space.moments.clone().unwrap_or_default();
+    Ok(Prototypes { approximate: picks.approximate, moments, ..found })
+}
+
+fn request(
+    count: usize,
+    k: usize,
+    labels: Option<&[usize]>,
+    options: &PrototypeOptions,
+) -> Result<Request> {
+    let (included, _) = listed(&options.include, count, "include")?;
+    let (excluded, is_excluded) = listed(&options.exclude, count, "exclude")?;
+    if let Some(&both) = included.iter().find(|&&sample| is_excluded[sample]) {
+        return Err(Error::option("sample # is in both 'include' and 'exclude'").at(&[both]));
+    }
+    if options.per_class.is_none() {
+        require_room(k, included.len(), count - excluded.len(), count)?;
+    }
     require_weights(options.weights.as_deref(), count)?;
     if let Some(length) = labels.map(<[usize]>::len).filter(|&length| length != count) {
         return Err(Error::input(format!("labels has {length} entries, but X has {count} rows")));
     }
-    let options = &PrototypeOptions { include, ..options.clone() };
-    let mut picks = options.include.clone();
-    let mut approximate = false;
-    if picks.len() < k {
-        run.progress("prototypes", 0.0)?;
-        let problem = Problem::new(&samples, k, labels, options, run)?;
-        (picks, approximate) = search::choose(&problem, k, options.search, run)?;
+    let allowed = is_excluded.iter().map(|is_excluded| !is_excluded).collect();
+    let (labels, weights) = (labels.map(<[usize]>::to_vec), options.weights.clone());
+    Ok(Request { k, labels, weights, included, allowed })
+}
+
+/// The medoids of each class alone.
+fn pick_per_class(
+    request: &Request,
+    per_class: &[f64],
+    samples: &Samples,
+    options: &PrototypeOptions,
+    run: &Run,
+) -> Result<Picks> {
+    let quotas = quotas::quotas(per_class, request)?;
+    let mut all = Picks { distinct: request.included.clone(), ..Default::default() };
+    for quota in quotas.iter().filter(|quota| quota.picks > 0) {
+        let picks = request.pick_among((&quota.members, quota.picks), samples, options, run)?;
+        all.distinct.extend(&picks.distinct[quota.included..]);
+        all.copies.extend(picks.copies);
+        all.approximate |= picks.approximate;
     }
-    let mut found = describe(&samples, picks, options, run)?;
-    found.append_copies(k, options.weights.as_deref());
-    Ok(Prototypes { approximate, moments: space.moments.clone().unwrap_or_default(), ..found })
+    Ok(all)
 }
 
 /// Assigns every sample to a pick, and puts the picks in their order.
 fn describe(
     samples: &Samples,
     picks: Vec<usize>,
-    options: &PrototypeOptions,
+    request: &Request,
     run: &Run,
 ) -> Result<Prototypes> {
-    let weight = |sample: usize| options.weights.as_ref().map_or(1.0, |weights| weights[sample]);
+    let weight = |sample: usize| request.weights.as_ref().map_or(1.0, |weights| weights[sample]);
     let (mut assignments, squared) = assign(samples, &picks, run)?;
     let mut totals = vec![0.0; picks.len()];
     assignments.iter().enumerate().for_each(|(sample, &slot)| totals[slot] += weight(sample));
     let cost: f64 = squared.iter().enumerate().map(|(i, squared)| weight(i) * squared.sqrt()).sum();
 
     let mut order: Vec<usize> = (0..picks.len()).collect();
-    order[options.include.len()..].sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
+    order[request.included.len()..].sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
     let mut places = vec![0; picks.len()];
     order.iter().enumerate().for_each(|(place, &slot)| places[slot] = place);
     assignments.iter_mut().for_each(|slot| *slot = places[*slot]);
@@ -126,14 +190,13 @@ fn describe(
 
 impl Prototypes {
     /// Once every distinct sample is picked, copies make up the count. Each stands for itself.
-    fn append_copies(&mut self, k: usize, weights: Option<&[f64]>) {
-        let distinct = self.indices.len();
-        fill_with_copies(&vec![true; self.assignments.len()], &mut self.indices, k);
-        for (place, &copy) in self.indices.iter().enumerate().skip(distinct) {
+    fn append_copies(&mut self, copies: &[usize], weights: Option<&[f64]>) {
+        for &copy in copies {
             let weight = weights.map_or(1.0, |weights| weights[copy]);
             self.weights[self.assignments[copy]] -= weight;
             self.weights.push(weight);
-            self.assignments[copy] = place;
+            self.assignments[copy] = self.indices.len();
+            self.indices.push(copy);
         }
     }
 }

@@ -33,7 +33,7 @@ const MAX_PASSES: usize = 50;
 const FULL_TABLE_BUDGET: f64 = 0.009;
 const SHORTLIST_BUDGET: f64 = 0.004;
 
-/// `k` picks, or all the members if they are fewer, and whether the search was approximate.
+/// `k` picks, or all the candidates if they are fewer, and whether the search was approximate.
 pub fn choose(
     problem: &Problem,
     k: usize,
@@ -47,10 +47,11 @@ pub fn choose(
         Search::Exact => MAX_ENTRIES.isqrt(),
         Search::Approximate => 0,
     };
-    if members.len() <= k {
+    let candidates = problem.candidates(members);
+    if candidates.len() <= k {
         let mut seeds = picks.clone();
         seeds.sort_unstable();
-        picks.extend(members.iter().filter(|member| seeds.binary_search(member).is_err()));
+        picks.extend(candidates.iter().filter(|member| seeds.binary_search(member).is_err()));
         return Ok((picks, false));
     }
     if members.len() <= max_full_table {
@@ -80,7 +81,7 @@ fn search_all(
 ) -> Result<()> {
     let quantizer = Quantizer::around(problem.samples, members)?;
     let clients = Clients::new(problem, &quantizer, with_weights(problem, members), run)?;
-    let swaps = SwapTable::new(&clients, picks, members, run)?;
+    let swaps = SwapTable::new(&clients, picks, &problem.candidates(members), run)?;
     swaps.extend(picks, k, run)?;
     swaps.swap(picks, run)?;
     swaps.follow_graph(picks, FULL_TABLE_BUDGET, run)
@@ -94,9 +95,16 @@ fn search_shortlists(
     run: &Run,
 ) -> Result<()> {
     let quantizer = Quantizer::around(problem.samples, members)?;
+    let candidates = problem.candidates(members);
     {
         let clients = sample(problem, &quantizer, members, picks, FIRST_SAMPLE, run)?;
-        let swaps = SwapTable::new(&clients, picks, &clients.members, run)?;
+        let mut others = problem.candidates(&clients.members);
+        if 2 * others.len() < clients.members.len() {
+            others.extend(
+                candidates.iter().step_by(candidates.len().div_ceil(FIRST_SAMPLE / 2).max(1)),
+            );
+        }
+        let swaps = SwapTable::new(&clients, picks, &others, run)?;
         swaps.extend(picks, k, run)?;
         swaps.swap(picks, run)?;
     }
@@ -106,7 +114,7 @@ fn search_shortlists(
         if members.len() == problem.members.len() {
             run.progress("prototypes", round as f64 / (SHORTLISTS + 1) as f64)?;
         }
-        let others = shortlist(&clients, members, picks, size, round, run)?;
+        let others = shortlist(&clients, &candidates, picks, size, round, run)?;
         let swaps = SwapTable::new(&clients, picks, &others, run)?;
         swaps.swap(picks, run)?;
         if round == SHORTLISTS {
@@ -152,9 +160,9 @@ fn sample<'a>(
 
 fn search_groups(problem: &Problem, picks: &mut Vec<usize>, k: usize, run: &Run) -> Result<()> {
     let samples = problem.samples;
-    let mut is_member = vec![false; samples.count()];
-    problem.members.iter().for_each(|&member| is_member[member] = true);
-    fill_distinct(samples, Some(&problem.weights), &is_member, picks, k, run)?;
+    let mut is_candidate = vec![false; samples.count()];
+    problem.members.iter().for_each(|&member| is_candidate[member] = problem.allowed[member]);
+    fill_distinct(samples, Some(&problem.weights), &is_candidate, picks, k, run)?;
 
     let groups = cells(samples, picks, MAX_GROUP, run)?;
     let mut group_of = vec![0; picks.len()];
@@ -191,7 +199,8 @@ fn search_in_turns(problem: &Problem, picks: &mut [usize], run: &Run) -> Result<
     let mut settled = 0;
     for turn in (0..turns).cycle().take(MAX_PASSES * turns) {
         run.progress("exact swaps", settled as f64 / turns as f64)?;
-        let others: Vec<usize> = members.iter().copied().skip(turn).step_by(turns).collect();
+        let others =
+            Vec::from_iter(problem.candidates(members).into_iter().skip(turn).step_by(turns));
         let swaps = SwapTable::new(&clients, picks, &others, run)?;
         settled = if swaps.swap(picks, run)? { 1 } else { settled + 1 };
         if settled == turns {

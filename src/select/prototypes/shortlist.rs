@@ -4,6 +4,7 @@
 //! estimated, and samples are ranked by their distance to the nearest centre. The first few ranks
 //! are all tried, and later ones ever more sparsely, which lets a pick move far.
 
+use super::problem::differ;
 use super::swap_table::Clients;
 use crate::linalg::simd::dot;
 use crate::neighbors::{Points, Table};
@@ -103,7 +104,7 @@ fn served_clients(
     let mut groups = vec![Vec::new(); picks.len()];
     for (client, &member) in clients.members.iter().enumerate() {
         let slot = slots[client] as usize;
-        if clients.problem.class(member) == clients.problem.class(picks[slot]) {
+        if !differ(clients.problem.class(member), clients.problem.class(picks[slot])) {
             let damping =
                 if distances[client] > typical { typical / distances[client] } else { 1.0 };
             groups[slot].push((client, clients.weights[client] * damping));

@@ -4,8 +4,9 @@
 
 use std::sync::OnceLock;
 
+use super::UNLABELED;
 use super::diffusion::Diffusion;
-use super::problem::Problem;
+use super::problem::{Problem, differ};
 use super::swaps::{Rules, local_search};
 use crate::neighbors::{Points, Quantizer, Table};
 use crate::run::{Result, Run};
@@ -97,7 +98,7 @@ impl<'a> SwapTable<'a> {
         Ok(())
     }
 
-    /// Makes every swap that helps, charging for wrong labels, and says whether there was one.
+    /// Makes every swap that helps, with a penalty for wrong labels, and says whether there was one.
     pub fn swap(&self, picks: &mut [usize], run: &Run) -> Result<bool> {
         let mut rows = self.rows(picks);
         let strength = || (LABEL_PENALTY * self.mean_distance(&rows)) as f32;
@@ -108,7 +109,7 @@ impl<'a> SwapTable<'a> {
                 let penalties = |candidate: usize| {
                     let (class, others) =
                         (classes[self.candidates[candidate]], &self.clients.classes);
-                    move |client: usize| strength * f32::from(class != others[client])
+                    move |client: usize| strength * f32::from(differ(class, others[client]))
                 };
                 self.local_search(penalties, &mut rows, run)?
             }
@@ -188,6 +189,9 @@ where
         let (problem, pick) = (self.swaps.clients.problem, picks[slot]);
         let replaces = |&other: &usize| other != pick && self.classes[other] == self.classes[pick];
         !problem.fixed[self.swaps.candidates[pick]]
-            && (!problem.covers_classes || replaces(&candidate) || picks.iter().any(replaces))
+            && (!problem.covers_classes
+                || self.classes[pick] == UNLABELED
+                || replaces(&candidate)
+                || picks.iter().any(replaces))
     }
 }
