@@ -114,6 +114,9 @@ typedef enum repsel_output {
 // A trained bag classifier.
 typedef struct repsel_classifier repsel_classifier;
 
+// The rows to keep, and what each of the others is a copy of.
+typedef struct repsel_deduplication repsel_deduplication;
+
 // An undirected graph with positive weights.
 typedef struct repsel_graph repsel_graph;
 
@@ -378,6 +381,46 @@ enum repsel_status repsel_prox_tv(const struct repsel_matrix *z,
                                   double *out,
                                   size_t count);
 
+// The same for each column of `z`, which must be strided. `out` receives them column after column.
+enum repsel_status repsel_prox_tv_columns(const struct repsel_matrix *z,
+                                          const struct repsel_graph *graph,
+                                          double weight,
+                                          const struct repsel_options *options,
+                                          double *out,
+                                          size_t count);
+
+// Keeps each row of `x` unless an earlier kept row, or a row of `reference`, is within `radius`.
+// A radius of 0 finds exact copies, and `reference` may be NULL. The options are `metric`,
+// `standardize`, `weights` and `search`.
+enum repsel_status repsel_deduplicate(const struct repsel_matrix *x,
+                                      double radius,
+                                      const struct repsel_matrix *reference,
+                                      const struct repsel_options *options,
+                                      struct repsel_deduplication **out);
+
+// Lends the rows to keep, rising.
+enum repsel_status repsel_deduplication_indices(const struct repsel_deduplication *deduplication,
+                                                const size_t **values,
+                                                size_t *count);
+
+// Lends each row's keeper, as a position among the indices, or SIZE_MAX if the row has a match.
+enum repsel_status repsel_deduplication_assignments(const struct repsel_deduplication *deduplication,
+                                                    const size_t **values,
+                                                    size_t *count);
+
+// Lends each row's match: the first row of the reference within the radius, or SIZE_MAX. Without
+// a reference there are none.
+enum repsel_status repsel_deduplication_matches(const struct repsel_deduplication *deduplication,
+                                                const size_t **values,
+                                                size_t *count);
+
+// Whether some copies may have been missed. Set `search` to "exact" to compare every pair.
+enum repsel_status repsel_deduplication_approximate(const struct repsel_deduplication *deduplication,
+                                                    bool *approximate);
+
+// Frees a deduplication.
+void repsel_deduplication_free(struct repsel_deduplication *deduplication);
+
 // Makes a graph of `nodes` nodes from `count` edges `(from[e], to[e])`. NULL `weights` are all 1.
 // Self-loops and zero weights are dropped. An edge may be listed in both directions, as in a
 // symmetric matrix, if the weights agree.
@@ -436,7 +479,12 @@ enum repsel_status repsel_options_set_list(struct repsel_options *options,
                                            const double *values,
                                            size_t count);
 
-// Says that the indices in `include` and `exclude` start at `index_base` and not at 0.
+// Sets a matrix, such as the examples for `like`. Its values are copied.
+enum repsel_status repsel_options_set_matrix(struct repsel_options *options,
+                                             const char *name,
+                                             const struct repsel_matrix *matrix);
+
+// Says that the indices in options such as `include` start at `index_base` and not at 0.
 // A MATLAB or R wrapper sets 1, and forwards every list as it is. Results still start at 0.
 enum repsel_status repsel_options_set_index_base(struct repsel_options *options, size_t index_base);
 
@@ -454,9 +502,13 @@ enum repsel_status repsel_options_set_progress(struct repsel_options *options,
 // Frees options.
 void repsel_options_free(struct repsel_options *options);
 
+// The label of a row that has none. It is PTRDIFF_MAX, so that -1 can be a class.
+size_t repsel_unlabeled(void);
+
 // Picks exactly `k` typical rows of `x`. `labels` is NULL with a `label_count` of 0, or holds any
-// one number for each row's class; every class then gets a pick, if `k` allows. The options are
-// `metric`, `standardize`, `weights`, `include`, `neighbor_graph` and `search`.
+// one number for each row's class; every class then gets a pick, if `k` allows. With `per_class`,
+// `k` may be 0. The other options are `metric`, `standardize`, `weights`, `include`, `exclude`,
+// `like`, `neighbor_graph` and `search`.
 enum repsel_status repsel_prototypes_new(const struct repsel_matrix *x,
                                          size_t k,
                                          const size_t *labels,

@@ -9,6 +9,7 @@
 
 #include "repsel/blocks.hpp"
 #include "repsel/classifier.hpp"
+#include "repsel/deduplicate.hpp"
 #include "repsel/prototypes.hpp"
 #include "repsel/select.hpp"
 #include "repsel/video.hpp"

@@ -78,7 +78,9 @@ pub fn deduplicate(
     let (mut keepers, mut approximate) = (Vec::from_iter(0..samples.count()), false);
     order.retain(|&row| firsts[row as usize] == row as usize);
     let (fixed, queries) = order.split_at(order.partition_point(|&row| row as usize >= count));
-    if radius > 0.0 && !queries.is_empty() {
+    // Given distances have no rows to hash, so only a search finds all their zeros.
+    let is_given = metric == Metric::Precomputed || x.is_condensed();
+    if (radius > 0.0 || is_given) && !queries.is_empty() {
         let covered;
         (covered, approximate) =
             greedy_net(samples, radius, [fixed, queries], options.search, run)?;

@@ -72,6 +72,21 @@ void progress_listens_cancels_and_throws() {
     CHECK(run([](auto, auto) { return true; }).nodes() == 4);
 }
 
+void copies_and_nearest_rows_are_found() {
+    const std::vector<std::int16_t> values{0, 6, 12, 70}, others{30, 75};
+    const repsel::Matrix x(values, 4, 1), reference(others, 2, 1);
+    constexpr auto none = repsel::Deduplication::none;
+    CHECK(repsel::deduplicate(x, 10).indices == Indices{0, 2, 3});
+    CHECK(repsel::deduplicate(x, reference, 10).matches == Indices{none, none, none, 1});
+    CHECK(repsel::assign(x, reference).distances == Numbers{30, 24, 18, 5});
+    CHECK(repsel::prototypes(x, 1, {}, {{"like", repsel::Matrix(&others[1], 1, 1)}}).indices.size() == 1);
+    const Indices labels{4, repsel::unlabeled, repsel::unlabeled, 9};
+    CHECK(repsel::prototypes(x, 0, labels, {{"per_class", 1}}).indices == Indices{0, 3});
+
+    const int starts[] = {0, 1, 3}, indices[] = {2, 1, 0};
+    CHECK(entries(repsel::Matrix::csr(2, 3, starts, indices, &values[1])) == Numbers{0, 0, 6, 70, 12, 0});
+}
+
 }  // namespace
 
 int main() {
@@ -79,6 +94,7 @@ int main() {
     views_read_in_place();
     every_form_gives_the_same_graph();
     options_reach_the_verb();
+    copies_and_nearest_rows_are_found();
     a_handle_that_was_moved_from_throws();
     progress_listens_cancels_and_throws();
 }

@@ -24,6 +24,13 @@ void eigen() {
     CHECK(start(by_columns.rightCols(2)) == &by_columns(0, 1));
     CHECK(entries((2 * by_columns).eval()) == Numbers{2, 4, 6, 8, 10, 12});
 
+    CHECK(entries(by_columns.cast<Eigen::half>().eval()) == Numbers{1, 2, 3, 4, 5, 6});
+    const Eigen::SparseMatrix<double> sparse_columns = by_columns.sparseView();
+    Eigen::SparseMatrix<float, Eigen::RowMajor> sparse_rows = by_rows.sparseView();
+    CHECK(entries(sparse_columns) == entries(by_columns) && entries(sparse_rows) == entries(by_rows));
+    sparse_rows.reserve(Eigen::VectorXi::Constant(2, 9));
+    CHECK(!sparse_rows.isCompressed() && entries(sparse_rows) == entries(by_rows));
+
     Eigen::SparseMatrix<double> weights(3, 3);
     weights.insert(0, 2) = 7;
     weights.makeCompressed();
@@ -36,7 +43,7 @@ void eigen() {
 void opencv() {
     const cv::Mat_<double> values = (cv::Mat_<double>(2, 4) << 1, 2, 3, 4, 5, 6, 7, 8);
     CHECK(entries(values) == Numbers{1, 2, 3, 4, 5, 6, 7, 8});
-    for (const int depth : {CV_8U, CV_32F, CV_64F}) {
+    for (const int depth : {CV_8U, CV_8S, CV_16U, CV_16S, CV_16F, CV_32F, CV_64F}) {
         cv::Mat whole;
         values.convertTo(whole, depth);
         const cv::Mat region = whole(cv::Rect(1, 0, 2, 2));
@@ -44,7 +51,7 @@ void opencv() {
         CHECK(entries(region) == Numbers{2, 3, 6, 7});
         CHECK(entries(whole.reshape(2).col(1)) == Numbers{3, 4, 7, 8});
     }
-    CHECK(fails(REPSEL_INVALID_INPUT, "CV_8U", [] { entries(cv::Mat(2, 2, CV_16S)); }));
+    CHECK(fails(REPSEL_INVALID_INPUT, "16 bits", [] { entries(cv::Mat(2, 2, CV_32S)); }));
     CHECK(fails(REPSEL_INVALID_INPUT, "no rows", [] { repsel::similarity_graph(cv::Mat()); }));
 }
 

@@ -10,14 +10,28 @@
 
 #include "call.hpp"
 
+namespace Eigen {
+struct half;
+}
+
 namespace repsel {
+
+/// The bits of an IEEE 754 half-precision number.
+struct Half {
+    std::uint16_t bits;
+};
+
 namespace detail {
 
 template <class T> constexpr repsel_element element_of() {
-    static_assert(std::is_same_v<T, double> || std::is_same_v<T, float> ||
-                      std::is_same_v<T, std::uint8_t>,
-                  "repsel reads double, float and std::uint8_t");
-    return std::is_same_v<T, double> ? REPSEL_F64 : std::is_same_v<T, float> ? REPSEL_F32 : REPSEL_U8;
+    if constexpr (std::is_same_v<T, double>) return REPSEL_F64;
+    else if constexpr (std::is_same_v<T, float>) return REPSEL_F32;
+    else if constexpr (std::is_same_v<T, Half> || std::is_same_v<T, Eigen::half>) return REPSEL_F16;
+    else if constexpr (std::is_same_v<T, std::uint8_t>) return REPSEL_U8;
+    else if constexpr (std::is_same_v<T, std::int8_t>) return REPSEL_I8;
+    else if constexpr (std::is_same_v<T, std::uint16_t>) return REPSEL_U16;
+    else if constexpr (std::is_same_v<T, std::int16_t>) return REPSEL_I16;
+    else static_assert(sizeof(T) == 0, "repsel reads floats, and integers of 8 or 16 bits");
 }
 
 /// Whether `size` is `rows * cols`, which might overflow.
@@ -28,23 +42,30 @@ inline bool is_product(std::size_t size, std::size_t rows, std::size_t cols) {
 template <class M>
 using IfEigen = decltype(std::declval<const M &>().data() + std::declval<const M &>().rowStride());
 
+template <class M> using IfEigenSparse = decltype(std::declval<const M &>().outerIndexPtr());
+
 template <class M>
 using IfOpenCv = decltype(std::declval<const M &>().data + std::declval<const M &>().elemSize1());
 
+/// An Eigen::SparseMatrix with the option Eigen::RowMajor.
+template <class M> struct RowMajor;
+template <template <class, int, class> class Sparse, class T, int Options, class Index>
+struct RowMajor<Sparse<T, Options, Index>> {
+    using type = Sparse<T, 1, Index>;
+};
+
 template <class M> repsel_element opencv_element(const M &image) {
     require(image.dims <= 2, "a cv::Mat must have 2 dimensions");
-    switch (image.depth()) {
-        case 0: return REPSEL_U8;
-        case 5: return REPSEL_F32;
-        case 6: return REPSEL_F64;
-        default: throw Error(REPSEL_INVALID_INPUT, "a cv::Mat must be CV_8U, CV_32F or CV_64F");
-    }
+    constexpr int by_depth[] = {REPSEL_U8, REPSEL_I8,  REPSEL_U16, REPSEL_I16,
+                                -1,        REPSEL_F32, REPSEL_F64, REPSEL_F16};
+    require(image.depth() < 8 && by_depth[image.depth()] >= 0,
+            "a cv::Mat must hold floats, or integers of 8 or 16 bits");
+    return static_cast<repsel_element>(by_depth[image.depth()]);
 }
 
 }  // namespace detail
 
-/// A view of double, float or std::uint8_t values, one sample a row. It copies and owns nothing,
-/// so it must not outlive them.
+/// A view of floats, or of integers of 8 or 16 bits, one sample a row. It must not outlive them.
 class Matrix {
 public:
     /// Entry (i, j) is `data[i * row_stride + j * col_stride]`.
@@ -93,6 +114,34 @@ public:
                 static_cast<std::ptrdiff_t>(image.step[0] / image.elemSize1()),
                 1} {}
 
+    /// An Eigen sparse matrix. Unless it is in compressed rows, its nonzeros are copied.
+    template <class M, detail::IfEigenSparse<M> = nullptr, class = void>
+    Matrix(const M &matrix) : view_{} {
+        const auto rows = static_cast<std::size_t>(matrix.rows());
+        const auto cols = static_cast<std::size_t>(matrix.cols());
+        if (M::IsRowMajor && matrix.isCompressed()) {
+            *this = csr(rows, cols, matrix.outerIndexPtr(), matrix.innerIndexPtr(), matrix.valuePtr());
+            return;
+        }
+        using Rows = typename detail::RowMajor<typename M::PlainObject>::type;
+        const auto copy = std::make_shared<Rows>(matrix);
+        copy->makeCompressed();
+        *this = csr(rows, cols, copy->outerIndexPtr(), copy->innerIndexPtr(), copy->valuePtr());
+        copy_ = copy;
+    }
+
+    /// Compressed sparse rows: `starts` holds `rows + 1` offsets into `indices` and `values`.
+    template <class Index, class T>
+    static Matrix csr(std::size_t rows, std::size_t cols, const Index *starts, const Index *indices,
+                      const T *values) {
+        static_assert(std::is_integral_v<Index>, "offsets and indices are integers");
+        Matrix matrix(values, rows, cols);
+        matrix.csr_ = std::make_shared<repsel_csr>(
+            repsel_csr{values, matrix.view_.element, starts, indices, sizeof(Index)});
+        matrix.view_ = {matrix.csr_.get(), REPSEL_CSR, rows, cols, 0, 0};
+        return matrix;
+    }
+
     std::size_t rows() const noexcept { return view_.rows; }
     std::size_t cols() const noexcept { return view_.cols; }
 
@@ -101,6 +150,8 @@ public:
 
 private:
     repsel_matrix view_;
+    std::shared_ptr<const repsel_csr> csr_;
+    std::shared_ptr<const void> copy_;
 };
 
 /// A matrix of results, stored row after row.

@@ -62,6 +62,11 @@ public:
         return store(repsel_options_set_list, name.c_str(), list.begin(), list.size());
     }
 
+    /// A matrix, whose values are copied.
+    Options &set(const std::string &name, const Matrix &matrix) {
+        return store(repsel_options_set_matrix, name.c_str(), matrix.get());
+    }
+
     /// A graph, which these options then keep alive.
     Options &set(const std::string &name, const Graph &graph) {
         return store(repsel_options_set_graph, name.c_str(), graph.get());

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from ._assign import Assignment, assign
 from ._bags import BagClassifier, BagClassifierCV, BagPath, bag_path, cross_validate_bags
 from ._blocks import dissimilarity_graph, prox_tv, similarity_graph
+from ._deduplicate import Deduplication, deduplicate
 from ._graph import Graph
 from ._native import ConvergenceWarning
 from ._native import __version__ as __version__
@@ -25,6 +26,7 @@ __all__ = [
     "BagClassifierCV",
     "BagPath",
     "ConvergenceWarning",
+    "Deduplication",
     "Graph",
     "Keyframes",
     "Prototypes",
@@ -34,6 +36,7 @@ __all__ = [
     "bag_path",
     "contact_sheet",
     "cross_validate_bags",
+    "deduplicate",
     "dissimilarity_graph",
     "keyframes",
     "outlier_scores",

@@ -28,7 +28,7 @@ _C_ARRAYS = {
 
 
 def numeric(data: Any, name: str) -> NDArray[Any]:
-    """An aligned array of any shape, of a type that the library reads. Missing values become NaN."""
+    """An aligned array of a type that the library reads. Missing values become NaN."""
     array: NDArray[Any] = data if type(data) is np.ndarray else _unwrap(data, name)
     if array.dtype in _ELEMENTS:
         return array if array.flags.aligned else array.copy()
@@ -144,15 +144,19 @@ def integers(data: ArrayLike, name: str) -> NDArray[np.intp]:
 
 def complete(data: ArrayLike, name: str) -> NDArray[Any]:
     """A 1-D array of values of any type, of which none is missing."""
-    array = _one_dimensional(np.asarray(data), name)
-    # In a list of texts, NumPy makes NaN the text "nan".
-    if array.dtype == object or (array.dtype.kind == "U" and array is not data):
-        missing = np.fromiter(map(_is_missing, np.asarray(data, object)), np.bool_)
-    else:
-        missing = array != array
+    array, missing = with_missing(data, name)
     if missing.any():
         raise ValueError(f"{name} has NaN or a missing value at position {missing.argmax()}")
     return array
+
+
+def with_missing(data: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """A 1-D array of values of any type, and which of them are None, NaN or pandas' NA."""
+    array = _one_dimensional(np.asarray(data), name)
+    # In a list of texts, NumPy makes NaN the text "nan".
+    if array.dtype == object or (array.dtype.kind == "U" and array is not data):
+        return array, np.fromiter(map(_is_missing, np.asarray(data, object)), np.bool_)
+    return array, array != array
 
 
 def _is_missing(value: Any) -> bool:

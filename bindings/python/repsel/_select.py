@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import matrix, optional_count, pointer
+from ._arrays import optional_count, pointer, samples_of
 from ._native import Pointer, call, create, ffi, lib, read_array, read_report
 from ._options import Options
 
@@ -23,8 +23,8 @@ def select(X: ArrayLike, k: SupportsIndex | None = None, **options: Any) -> Sele
 
     Parameters
     ----------
-    X : array or data frame, one sample a row
-        f64, f32 and u8 arrays are read in place, in any layout.
+    X : array, data frame or sparse matrix, one sample a row
+        Floats, and integers of 8 or 16 bits, are read in place, in any layout.
     k : int, optional
         Pick exactly this many. Without it, the count is what `alpha` gives on this data, or
         the number of separate groups if that is more.
@@ -33,6 +33,10 @@ def select(X: ArrayLike, k: SupportsIndex | None = None, **options: Any) -> Sele
     alpha : float
         Larger gives a larger support. `lambda1`, `lambda2` and `lambda3` set the weights of
         sparsity, diversity and locality directly.
+    metric : {"euclidean", "cosine", "precomputed"}
+        With "precomputed", `X` holds the distances: square, or as SciPy's `pdist` gives them.
+    standardize : bool
+        Give each feature a mean of 0 and a variance of 1 first, as a table of mixed units needs.
     center : bool
         Subtract the mean sample first.
     n_similar, n_dissimilar, bandwidth, neighbors
@@ -65,8 +69,8 @@ def select(X: ArrayLike, k: SupportsIndex | None = None, **options: Any) -> Sele
     >>> sorted(X[select(X, 3).indices].argmax(axis=1).tolist())
     [0, 1, 2]
     """
-    samples = matrix(X, "X")
-    with Options(options) as settings:
+    samples = samples_of(X, options)
+    with Options(options, X) as settings:
         arguments = samples, optional_count(k, "k"), settings
         handle = create("repsel_selection", lib.repsel_select, *arguments)
     report = read_report(lib.repsel_selection_report, handle)
@@ -91,9 +95,9 @@ def outlier_scores(X: ArrayLike, **options: Any) -> NDArray[np.float64]:
 
     A typical sample scores near 0. The options are those of `select`.
     """
-    samples = matrix(X, "X")
+    samples = samples_of(X, options)
     scores = np.empty(samples.rows)
-    with Options(options) as settings:
+    with Options(options, X) as settings:
         call(lib.repsel_outlier_scores, samples, settings, pointer(scores), len(scores))
     return scores
 

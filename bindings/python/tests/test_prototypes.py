@@ -44,12 +44,40 @@ def test_labels_may_be_of_any_kind():
         (Y[:5], "labels has 5 entries"),
         ([], "labels has 0 entries"),
         (X, "labels must be 1-D"),
-        (np.where(Y == 3, np.nan, Y), "missing value at position 3"),
-        (pd.Series(Y, dtype="Int64").mask(Y == 2), "missing value at position 2"),
-        (["a", "b", np.nan] * 200, "missing value at position 2"),
-        (["a", None] * 300, "missing value at position 1"),
     ],
 )
 def test_bad_labels_are_named(labels, cause):
     with pytest.raises(ValueError, match=cause):
         repsel.prototypes(X, 10, labels)
+
+
+def test_a_row_may_have_no_label():
+    expected = repsel.prototypes(X, 20, np.where(Y == 3, np.nan, Y)).indices
+    assert 3 in Y[expected]
+    texts = [None if digit == 3 else str(digit) for digit in Y]
+    for same in [pd.Series(Y, dtype="Int64").mask(Y == 3), texts, [t or np.nan for t in texts]]:
+        assert np.array_equal(repsel.prototypes(X, 20, same).indices, expected)
+
+
+def test_per_class_is_a_number_a_list_or_a_dict():
+    def counts(per_class):
+        found = repsel.prototypes(X, labels=Y - 1, per_class=per_class)
+        return np.bincount(Y[found.indices], minlength=10).tolist()
+
+    assert counts(2) == [2] * 10 and counts(range(10)) == list(range(10))
+    assert counts({8: 3, -1: 1}) == [1] + [0] * 8 + [3]
+    with pytest.raises(ValueError, match="names 'cat'"):
+        counts({"cat": 1})
+
+
+def test_like_takes_indices_or_rows():
+    examples = np.flatnonzero(Y == 6)[:3]
+    found = repsel.prototypes(X, 8, like=examples).indices
+    assert (Y[found] == 6).all() and not set(found) & set(examples)
+    assert np.array_equal(repsel.prototypes(X, 8, like=X[examples]).indices, found)
+
+
+def test_a_result_from_before_standardize_still_loads():
+    found = repsel.prototypes(X, 3)
+    del vars(found)["means"], vars(found)["deviations"]
+    assert pickle.loads(pickle.dumps(found)).means is None
