@@ -24,6 +24,8 @@ BENCHMARKS = [
     "prox",
     "graphs",
     "prototypes",
+    "inputs",
+    "deduplicate",
     "video",
     "bags",
     "wrappers",
