@@ -1,4 +1,4 @@
-"""Keyframes beside PySceneDetect's content detector, on the same decoded frames; and memory."""
+"""Keyframes beside PySceneDetect's adaptive detector, on the same decoded frames; and memory."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from functools import partial
 import cv2
 import numpy as np
 from datasets import Array, Datasets
-from scenedetect import ContentDetector, FrameTimecode
+from scenedetect import AdaptiveDetector, FrameTimecode
 from scenedetect.scene_manager import compute_downscale_factor
 from timing import Row, median_time, peak_megabytes
 
@@ -21,7 +21,7 @@ HOUR = 108_000
 
 def scene_cuts(frames: Iterable[Array], **settings: int) -> list[int]:
     """The detector on BGR frames, shrunk first as its SceneManager shrinks them by default."""
-    detector, cuts = ContentDetector(**settings), []
+    detector, cuts = AdaptiveDetector(**settings), []
     for index, frame in enumerate(frames):
         if (factor := compute_downscale_factor(frame.shape[1])) > 1:
             size = (round(frame.shape[1] / factor), round(frame.shape[0] / factor))
@@ -45,15 +45,42 @@ def long_video(frames: Array, count: int) -> Iterator[Array]:
     return itertools.islice(itertools.chain.from_iterable(shots), count)
 
 
+def selection_time(k: int | None) -> float:
+    """Of a summariser that is full of noisy, drifting shots."""
+    rng, summarizer = np.random.default_rng(0), repsel.Summarizer()
+    for _ in range(200):
+        drift, noise = rng.standard_normal((2, rng.integers(5, 60), 2048), np.float32)
+        for features in rng.standard_normal(2048) + 0.1 * drift.cumsum(axis=0) + 0.3 * noise:
+            summarizer.push(features)
+
+    def push_and_select() -> None:
+        summarizer.push(features)  # Otherwise the last answer would come back.
+        summarizer.keyframes(k)
+
+    return median_time(push_and_select, budget=2)
+
+
 def rows(data: Datasets) -> Iterator[Row]:
-    for width, height in [(1920, 1080), (640, 272)]:
-        frames = data.frames("bikes.mp4", width, height)
-        bgr = [cv2.cvtColor(frame, cv2.COLOR_RGB2BGR) for frame in frames]
-        del frames
+    bikes = data.frames("bikes.mp4", 640, 272)
+    for width, height in [(640, 360), (1920, 1080), (3840, 2160)]:
+        # At 4K, each frame is shown twice, which halves the memory.
+        step = 2 if height > 1080 else 1
+        sized = [cv2.resize(frame[..., ::-1], (width, height)) for frame in bikes[::step]]
+        bgr = [frame for frame in sized for _ in range(step)]
         seconds = median_time(partial(repsel.keyframes, bgr, format="bgr"), budget=1)
         peer = median_time(partial(scene_cuts, bgr), budget=1)
         case = f"bikes.mp4 at {width}x{height}, {len(bgr)} frames: push and select"
         yield Row("Keyframes", case, seconds, "PySceneDetect", peer, note="decoding not timed")
+        if height == 1080:
+            deep = [frame.astype(np.uint16) * 257 for frame in bgr]
+            seconds = median_time(partial(repsel.keyframes, deep, format="bgr"), budget=1)
+            yield Row("Keyframes", "the same in 16 bits", seconds)
+            del deep
+        del sized, bgr
+
+    for k in (None, 12):
+        case = f"4,096 kept frames of 2,048 features: select, k = {k or 'default'}"
+        yield Row("Keyframes", case, selection_time(k))
 
     small = data.frames("bikes.mp4", 256, 144)
     seconds = median_time(lambda: repsel.keyframes(long_video(small, HOUR)))

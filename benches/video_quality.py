@@ -1,84 +1,139 @@
-"""Do the keyframes cover every shot, and with how many? Prints the table of docs/video.md.
+"""How good are the keyframes and the shots? Prints the tables of docs/video.md.
 
-python benches/video_quality.py [--root FOLDER] [--clips N] [--sheet FILE.png]
+python benches/video_quality.py [--data FOLDER] [--root FOLDER] [--clips N] [--sheet FILE.png]
 """
 
 from __future__ import annotations
 
 import argparse
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import cv2
 import footage
-import kmedoids
 import numpy as np
 from datasets import Array
 from footage import NO_SHOT, Clip
-from sklearn.metrics import pairwise_distances
+from scipy.spatial.distance import cdist
 
 import repsel
 from video import HOUR, long_video, scene_cuts
 
-
-def uniform(frames: Array, k: int) -> Array:
-    return ((np.arange(k) + 0.5) * len(frames) / k).astype(int)
-
-
-def medoids(frames: Array, k: int) -> Array:
-    small = [cv2.resize(frame, (32, 32), interpolation=cv2.INTER_AREA).ravel() for frame in frames]
-    distances = pairwise_distances(np.array(small, np.float32))
-    return np.array(kmedoids.fasterpam(distances, k, random_state=0, n_cpu=1).medoids)
+COUNTS = [1, 3, 6, 12]
+# A shot's start is found if one is given within this many frames of it.
+TOLERANCE = 2
+SHARPNESS_REACH = 12
 
 
-def scene_middles(frames: Array, **settings: int) -> Array:
-    bgr = (cv2.cvtColor(frame, cv2.COLOR_RGB2BGR) for frame in frames)
-    bounds = np.array([0, *scene_cuts(bgr, **settings), len(frames)])
-    return (bounds[:-1] + bounds[1:]) // 2
+def print_row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
-# The second argument is the number that repsel chose, for the methods that must be told one.
-METHODS: dict[str, Callable[[Array, int], Array]] = {
-    "repsel": lambda frames, _: repsel.keyframes(frames).indices,
-    "uniform": uniform,
-    "k-medoids": medoids,
-    "PySceneDetect": lambda frames, _: scene_middles(frames),
-    "PySceneDetect, `min_scene_len=4`": lambda frames, _: scene_middles(frames, min_scene_len=4),
-}
+def print_heading(*cells: str) -> None:
+    print()
+    print_row(*cells)
+    print("|" + "---|" * len(cells))
 
 
-def cases(name: str, sources: list[Clip], count: int) -> Iterator[tuple[str, list[Clip]]]:
+def uniform(length: int, k: int) -> Array:
+    return ((np.arange(k) + 0.5) * length / k).astype(int)
+
+
+def peer_starts(clip: Clip, **settings: int) -> Array:
+    bgr = (cv2.cvtColor(frame, cv2.COLOR_RGB2BGR) for frame in clip.frames)
+    return np.array([0, *scene_cuts(bgr, **settings)])
+
+
+def print_coverage(case: str, clips: list[Clip]) -> None:
+    """Each cell: shots missed / keyframes a shot / keyframes that belong to no shot."""
+    totals = np.zeros((4, 3))
+    for clip in clips:
+        own, length = repsel.keyframes(clip.frames).indices, len(clip.frames)
+        peers = peer_starts(clip), peer_starts(clip, min_scene_len=4)
+        middles = [(starts + np.append(starts[1:], length)) // 2 for starts in peers]
+        for total, picks in zip(totals, [own, uniform(length, len(own)), *middles], strict=True):
+            labels = clip.labels[picks]
+            missed = clip.shot_count - len(set(labels) - {NO_SHOT})
+            total += missed, len(labels), np.sum(labels == NO_SHOT)
+    shots = sum(clip.shot_count for clip in clips)
+    cells = (f"{missed:.0f} / {picks / shots:.2f} / {bad:.0f}" for missed, picks, bad in totals)
+    print_row(case, shots, *cells)
+
+
+def spliced_cases(sources: list[Clip], count: int) -> Iterator[tuple[str, list[Clip]]]:
     rng = np.random.default_rng(0)
     shots = [shot for clip in sources for shot in clip.shots()]
 
     def spliced(join: str) -> list[Clip]:
         return [footage.splice(shots, join, rng) for _ in range(count)]
 
-    yield f"{name}: whole files", sources
-    for join in ["cut", "fade", "dissolve"]:
-        yield f"{name}: {join}s", spliced(join)
+    yield "short clips, whole", sources
+    for join in ["cut", "fade", "dissolve", "moving dissolve"]:
+        yield f"spliced: {join}s", spliced(join)
     dim = [Clip(footage.with_noise(c.frames // 3, 5, rng), c.labels) for c in spliced("cut")]
-    yield f"{name}: cuts, dim and noisy", dim
+    yield "spliced: dim and noisy", dim
     sparse = [Clip(clip.frames[::10], clip.labels[::10]) for clip in spliced("cut")]
-    yield f"{name}: cuts, every 10th frame", sparse
+    yield "spliced: every 10th frame", sparse
     stills = [np.repeat(shot[len(shot) // 2][None], 40, axis=0) for shot in shots]
     stills += [footage.with_noise(still, 10, rng) for still in stills]
-    yield f"{name}: stills, half with noise", [Clip(still, np.zeros(40, int)) for still in stills]
+    yield "stills, half with noise", [Clip(still, np.zeros(40, int)) for still in stills]
 
 
-def print_row(case: str, clips: list[Clip]) -> None:
-    """Each cell: shots missed / keyframes a shot / keyframes that belong to no shot."""
-    totals = np.zeros((len(METHODS), 3))
-    for clip in clips:
-        k = len(repsel.keyframes(clip.frames))
-        for total, method in zip(totals, METHODS.values(), strict=True):
-            labels = clip.labels[method(clip.frames, k)]
-            missed = clip.shot_count - len(set(labels) - {NO_SHOT})
-            total += missed, len(labels), np.sum(labels == NO_SHOT)
-    shots = sum(clip.shot_count for clip in clips)
-    cells = [f"{missed:.0f} / {picks / shots:.2f} / {bad:.0f}" for missed, picks, bad in totals]
-    print(f"| {case} | {shots} | {' | '.join(cells)} |", flush=True)
+def f1(clips: list[Clip], starts: Iterable[Array], is_lenient: bool) -> str:
+    """Of the starts after the first. If `is_lenient`, any frame of a transition is a start."""
+    right = total = 0
+    for clip, given in zip(clips, starts, strict=True):
+        unused = list(given[1:])
+        total += len(unused) + clip.shot_count - 1
+        for shot in range(1, clip.shot_count):
+            start = np.argmax(clip.labels == shot)
+            first = np.flatnonzero(clip.labels == shot - 1)[-1] + 1 if is_lenient else start
+            if matches := [at for at in unused if first - TOLERANCE <= at <= start + TOLERANCE]:
+                unused.remove(matches[0])
+                right += 1
+    return f"{2 * right / total:.2f}"
+
+
+def print_starts(case: str, clips: list[Clip]) -> None:
+    """Each cell: F1 at a shot's first frame / F1 anywhere in the transition before it."""
+    methods = [
+        [repsel.keyframes(clip.frames).shot_starts for clip in clips],
+        [peer_starts(clip) for clip in clips],
+        [peer_starts(clip, min_scene_len=4) for clip in clips],
+    ]
+    cells = (f"{f1(clips, starts, False)} / {f1(clips, starts, True)}" for starts in methods)
+    print_row(case, sum(clip.shot_count - 1 for clip in clips), *cells)
+
+
+def sharpness_ranks(clip: Clip, picks: Array) -> Iterator[float]:
+    """The share of the frames about each pick, in its shot, whose Laplacian varies less."""
+    for pick in picks[clip.labels[picks] != NO_SHOT]:
+        near = np.flatnonzero(clip.labels == clip.labels[pick])
+        near = near[abs(near - pick) <= SHARPNESS_REACH]
+        greys = (cv2.cvtColor(clip.frames[index], cv2.COLOR_RGB2GRAY) for index in near)
+        sharpness = np.array([cv2.Laplacian(grey, cv2.CV_64F).var() for grey in greys])
+        if len(near) > 1:
+            yield np.sum(sharpness < sharpness[near == pick]) / (len(near) - 1)
+
+
+def print_sharpness(case: str, clips: list[Clip]) -> None:
+    def mean_rank(k: int | None) -> str:
+        ranks = (sharpness_ranks(clip, repsel.keyframes(clip.frames, k).indices) for clip in clips)
+        return f"{np.mean(list(itertools.chain(*ranks))):.0%}"
+
+    print_row(case, mean_rank(None), mean_rank(6))
+
+
+def print_distances(name: str, clip: Clip, judge: Array) -> None:
+    """The mean distance to the nearest keyframe, over that to the nearest evenly spaced frame."""
+
+    def distance(picks: Array) -> float:
+        return float(cdist(judge, judge[picks]).min(axis=1).mean())
+
+    picks = [repsel.keyframes(clip.frames, k).indices for k in COUNTS]
+    ratios = [distance(own) / distance(uniform(len(judge), len(own))) for own in picks]
+    print_row(name, *(f"{ratio:.2f}" for ratio in ratios), f"{np.mean(ratios):.3f}")
 
 
 def print_hour(shots: list[Array], filler: Array) -> None:
@@ -98,31 +153,45 @@ def print_hour(shots: list[Array], filler: Array) -> None:
     print(f"have a keyframe, among {len(picks):,}.")
 
 
-def write_sheet(path: Path, clips: list[Clip], columns: int = 12) -> None:
-    """Every keyframe as a picture; each clip starts a new row."""
-    rows = []
-    for clip in clips:
-        pictures = list(clip.frames[repsel.keyframes(clip.frames).indices, ::2, ::2, ::-1])
-        pictures += [np.full_like(pictures[0], 255)] * (-len(pictures) % columns)
-        rows += [np.hstack(pictures[i : i + columns]) for i in range(0, len(pictures), columns)]
-    cv2.imwrite(str(path), np.vstack(rows))
+PEERS = ["PySceneDetect", "with `min_scene_len=4`"]
+
+
+def print_edited(folder: Path, sheet: Path | None) -> None:
+    clips = {name: footage.edited_clip(folder, name) for name in footage.TUNING + footage.HELD_OUT}
+    names = {"tuning": footage.TUNING, "held out": footage.HELD_OUT}
+    sets = {case: [clips[n] for n in own if clips[n].shot_count] for case, own in names.items()}
+    print_heading("clip", *(f"k = {k}" for k in COUNTS), "mean")
+    with np.load(folder / "video" / "judge.npz") as judges:
+        for name in judges:
+            print_distances(name, clips[name], judges[name].astype(float))
+    print_heading("clips", "shots", "repsel", "evenly spaced", *PEERS)
+    for case, members in sets.items():
+        print_coverage(case, members)
+    print_heading("clips", "starts", "repsel", *PEERS)
+    for case, members in {"annotated": [clips[name] for name in footage.ANNOTATED], **sets}.items():
+        print_starts(case, members)
+    print_heading("clips", "default count", "k = 6")
+    for case, members in sets.items():
+        print_sharpness(case, members)
+    if sheet:
+        picked = [clip.frames[repsel.keyframes(clip.frames).indices] for clip in clips.values()]
+        repsel.contact_sheet(list(itertools.chain(*picked)), size=128).save(sheet)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, help="the folder that holds video/")
     parser.add_argument("--root", type=Path, default="/", help="where Debian's files are unpacked")
-    parser.add_argument("--clips", type=int, default=5, help="spliced clips of each kind")
-    parser.add_argument("--sheet", type=Path, help="also save the keyframes of the whole files")
+    parser.add_argument("--clips", type=int, default=3, help="spliced clips of each kind")
+    parser.add_argument("--sheet", type=Path, help="also save the keyframes of the edited clips")
     arguments = parser.parse_args()
-    tuning, held_out = footage.tuning_clips(arguments.root), footage.held_out_clips(arguments.root)
-    print(f"| clips | shots | {' | '.join(METHODS)} |\n|{'---|' * (len(METHODS) + 2)}")
-    print_row("bikes.mp4", tuning[:1])
-    for name, sources in [("tuning", tuning), ("held out", held_out)]:
-        for case, clips in cases(name, sources, arguments.clips):
-            print_row(case, clips)
-    print_hour([shot for clip in held_out for shot in clip.shots()], tuning[0].frames)
-    if arguments.sheet:
-        write_sheet(arguments.sheet, tuning + held_out)
+    if arguments.data:
+        print_edited(arguments.data, arguments.sheet)
+    sources = footage.package_clips(arguments.root)
+    print_heading("clips", "shots", "repsel", "evenly spaced", *PEERS)
+    for case, clips in spliced_cases(sources, arguments.clips):
+        print_coverage(case, clips)
+    print_hour([shot for clip in sources[1:] for shot in clip.shots()], sources[0].frames)
 
 
 if __name__ == "__main__":

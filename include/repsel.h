@@ -93,7 +93,7 @@ typedef enum repsel_format {
     REPSEL_RGBA = 3,
     // Blue, green, red, alpha.
     REPSEL_BGRA = 4,
-    // Y at `data`, in video range, with U and V at half the height and width, rounded up.
+    // Y at `data`, in any range, with U and V at half the height and width, rounded up.
     REPSEL_YUV420 = 5,
     // Not a picture: the height * width values are the caller's own features of the frame.
     REPSEL_FEATURES = 6,
@@ -193,11 +193,6 @@ typedef struct repsel_column {
     enum repsel_column_kind kind;
 } repsel_column;
 
-// Hears where a long call has got to: `fraction`, from 0 to 1, of the `stage` named. It runs on
-// the calling thread, at each stage and about 20 times a second. Any result but 0 cancels the
-// call. It must return: it may not `longjmp`, throw, end its thread or change the arguments.
-typedef int (*repsel_progress)(void *context, const char *stage, double fraction);
-
 // A view of one frame. Channel c of pixel (i, j) is
 // `data[i * row_stride + j * col_stride + c * channel_stride]`: the strides are `3 * width, 3, 1`
 // for packed RGB and `1, height, height * width` for an R or MATLAB array. They count elements,
@@ -223,6 +218,11 @@ typedef struct repsel_frame {
     // Their column stride: 1 if they are planes of their own, 2 for NV12.
     ptrdiff_t chroma_col_stride;
 } repsel_frame;
+
+// Hears where a long call has got to: `fraction`, from 0 to 1, of the `stage` named. It runs on
+// the calling thread, at each stage and about 20 times a second. Any result but 0 cancels the
+// call. It must return: it may not `longjmp`, throw, end its thread or change the arguments.
+typedef int (*repsel_progress)(void *context, const char *stage, double fraction);
 
 // Compressed sparse rows. Row i has the `values` from `starts[i]` up to `starts[i + 1]`, in the
 // columns that `indices` gives, from 0. Those may be in any order, and repeats are summed.
@@ -420,6 +420,29 @@ enum repsel_status repsel_deduplication_approximate(const struct repsel_deduplic
 
 // Frees a deduplication.
 void repsel_deduplication_free(struct repsel_deduplication *deduplication);
+
+// Fails unless `repsel_frame_of_array` takes this format.
+enum repsel_status repsel_frame_check_format(const char *format);
+
+// Describes an array of `rank` dimensions as a frame. `strides` count elements; NULL means
+// column-major with no padding, as in R and MATLAB. `format` is "gray", "rgb", "bgr", "rgba",
+// "bgra", "yuv420", "nv12" or "features". If it is NULL, a vector holds features, and a picture is
+// grey, grey with alpha, RGB or RGBA by its number of channels. The channels come last, or else
+// first. A "yuv420" or "nv12" array holds 1.5 * height rows of the width, as a decoder writes them.
+enum repsel_status repsel_frame_of_array(const void *data,
+                                         int element,
+                                         size_t rank,
+                                         const size_t *shape,
+                                         const ptrdiff_t *strides,
+                                         const char *format,
+                                         struct repsel_frame *out);
+
+// Describes three planes as a `REPSEL_YUV420` frame. U and V have the type of Y, half its height
+// and width, rounded up, and equal strides.
+enum repsel_status repsel_frame_of_planes(const struct repsel_matrix *y,
+                                          const struct repsel_matrix *u,
+                                          const struct repsel_matrix *v,
+                                          struct repsel_frame *out);
 
 // Makes a graph of `nodes` nodes from `count` edges `(from[e], to[e])`. NULL `weights` are all 1.
 // Self-loops and zero weights are dropped. An edge may be listed in both directions, as in a
@@ -646,8 +669,8 @@ enum repsel_status repsel_prototypes_summary(const struct repsel_matrix *x,
                                              double *out,
                                              size_t count);
 
-// Makes a summariser. The options are `radius`, `capacity`, `white` and `threads`. They are
-// copied, all but the progress callback.
+// Makes a summariser. The options are `radius`, `capacity`, `metric`, `standardize`, `white` and
+// `threads`. They are copied, all but the progress callback.
 enum repsel_status repsel_summarizer_new(const struct repsel_options *options,
                                          struct repsel_summarizer **out);
 
@@ -656,6 +679,13 @@ enum repsel_status repsel_summarizer_new(const struct repsel_options *options,
 enum repsel_status repsel_summarizer_push(struct repsel_summarizer *summarizer,
                                           const struct repsel_frame *frame,
                                           const double *timestamp);
+
+// Takes a frame that counts `weight` times. Keyframes are drawn to heavy frames. One of weight 0
+// is picked only when no other is left.
+enum repsel_status repsel_summarizer_push_weighted(struct repsel_summarizer *summarizer,
+                                                   const struct repsel_frame *frame,
+                                                   const double *timestamp,
+                                                   double weight);
 
 // The number of frames pushed.
 enum repsel_status repsel_summarizer_count(const struct repsel_summarizer *summarizer,
@@ -672,7 +702,7 @@ enum repsel_status repsel_summarizer_keyframes(const struct repsel_summarizer *s
 void repsel_summarizer_free(struct repsel_summarizer *summarizer);
 
 // The keyframes of `count` frames, in one call. `k` and `timestamps`, which has one for each
-// frame, may be NULL. The options are those of `repsel_summarizer_new`.
+// frame, may be NULL. The options are those of `repsel_summarizer_new`, and `weights`.
 enum repsel_status repsel_summarize(const struct repsel_frame *frames,
                                     size_t count,
                                     const size_t *k,
@@ -709,6 +739,11 @@ enum repsel_status repsel_keyframes_span_lengths(const struct repsel_keyframes *
 enum repsel_status repsel_keyframes_span_keyframes(const struct repsel_keyframes *keyframes,
                                                    const size_t **values,
                                                    size_t *count);
+
+// The first frame of each shot, from 0. Transitions and blank frames belong to the shot before.
+enum repsel_status repsel_keyframes_shot_starts(const struct repsel_keyframes *keyframes,
+                                                const size_t **values,
+                                                size_t *count);
 
 // Writes each frame's keyframe, as a position among the keyframes. `count` is the number of frames.
 enum repsel_status repsel_keyframes_assignments(const struct repsel_keyframes *keyframes,

@@ -149,53 +149,31 @@ impl<'a> Matrix<'a> {
         }
     }
 
-    /// Sets `out[j]` to the sum over `rows` of the entries in column `cols[j]`.
-    pub(crate) fn sum_rows(&self, rows: &[usize], cols: &[usize], out: &mut [f64]) {
-        let Layout::Strided { origin, strides } = self.layout else {
-            let sum = |col| rows.iter().map(|&row| self.get(row, col)).sum();
-            return out.iter_mut().zip(cols).for_each(|(out, &col)| *out = sum(col));
-        };
-        let start = |&row| position(origin, strides, self.source_row(row), self.first_col);
-        let starts: Vec<usize> = rows.iter().map(start).collect();
-        for (out, &col) in out.iter_mut().zip(cols) {
-            let offset = col as isize * strides[1];
-            let places = starts.iter().map(|start| start.wrapping_add_signed(offset));
-            *out = match self.elements {
-                Elements::U8(values) => places.map(|at| i64::from(values[at])).sum::<i64>() as f64,
-                elements => {
-                    with_values!(elements, values => places.map(|at| widen(values[at])).sum())
-                }
-            };
-        }
-    }
-
-    /// The greatest entry, or the place of one that is NaN or beyond ±`limit`.
-    pub(crate) fn greatest_within(&self, limit: f64) -> std::result::Result<f64, [usize; 2]> {
+    /// The place of a floating-point entry that is NaN or beyond ±`limit`.
+    pub(crate) fn find_beyond(&self, limit: f64) -> Option<[usize; 2]> {
         const PIECE: usize = 512;
+        if !matches!(self.elements, Elements::F64(_) | Elements::F32(_) | Elements::F16(_)) {
+            return None;
+        }
         let (stored, is_turned) = (self.in_storage_order(), self.is_column_major());
         let [lines, length] = stored.shape;
-        let (mut buffer, mut greatest) = ([0.0; PIECE], [f64::NEG_INFINITY; PIECE]);
+        let mut buffer = [0.0; PIECE];
         for line in 0..lines {
             for steps in blocks(length, PIECE) {
                 let piece = &mut buffer[..steps.len()];
                 stored.read_part(line, steps.start, piece);
                 let within = vectorized(
                     #[inline(always)]
-                    || {
-                        for (most, &value) in greatest.iter_mut().zip(&*piece) {
-                            *most = if value > *most { value } else { *most };
-                        }
-                        piece.iter().fold(true, |within, value| within & (value.abs() <= limit))
-                    },
+                    || piece.iter().fold(true, |within, value| within & (value.abs() <= limit)),
                 );
                 if !within {
                     let good = piece.iter().take_while(|value| value.abs() <= limit).count();
                     let step = steps.start + good;
-                    return Err(if is_turned { [step, line] } else { [line, step] });
+                    return Some(if is_turned { [step, line] } else { [line, step] });
                 }
             }
         }
-        Ok(greatest.into_iter().fold(f64::NEG_INFINITY, f64::max))
+        None
     }
 
     /// How many of `count` columns from `col` on are in the caller's memory.

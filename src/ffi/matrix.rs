@@ -57,13 +57,13 @@ macro_rules! with_element_type {
 #[repr(C)]
 pub struct repsel_matrix {
     /// Entry (0, 0).
-    data: *const c_void,
+    pub(super) data: *const c_void,
     /// A `repsel_element`.
-    element: c_int,
-    rows: usize,
-    cols: usize,
-    row_stride: isize,
-    col_stride: isize,
+    pub(super) element: c_int,
+    pub(super) rows: usize,
+    pub(super) cols: usize,
+    pub(super) row_stride: isize,
+    pub(super) col_stride: isize,
 }
 
 /// Compressed sparse rows. Row i has the `values` from `starts[i]` up to `starts[i + 1]`, in the
@@ -122,6 +122,11 @@ unsafe fn sparse<'a>(csr: &repsel_csr, [rows, cols]: [usize; 2], name: &str) -> 
         let values = unsafe { array(csr.values.cast::<T>(), count, "values") }?;
         Matrix::from_csr(values, starts, indices, cols)
     })
+}
+
+/// The bytes in one value of a `repsel_element`.
+pub(super) fn element_size(element: c_int, name: &str) -> Result<usize> {
+    with_element_type!(element, name, T => Ok(size_of::<T>()))
 }
 
 /// The matrix whose entry (0, 0) is `offset` elements past `data`.

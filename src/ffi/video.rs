@@ -19,8 +19,8 @@ pub struct repsel_summarizer {
 /// The keyframes of a video, in time order.
 pub struct repsel_keyframes(Keyframes);
 
-/// Makes a summariser. The options are `radius`, `capacity`, `white` and `threads`. They are
-/// copied, all but the progress callback.
+/// Makes a summariser. The options are `radius`, `capacity`, `metric`, `standardize`, `white` and
+/// `threads`. They are copied, all but the progress callback.
 #[unsafe(no_mangle)]
 pub extern "C" fn repsel_summarizer_new(
     options: Option<&repsel_options>,
@@ -40,9 +40,21 @@ pub extern "C" fn repsel_summarizer_push(
     frame: Option<&repsel_frame>,
     timestamp: Option<&f64>,
 ) -> repsel_status {
+    repsel_summarizer_push_weighted(summarizer, frame, timestamp, 1.0)
+}
+
+/// Takes a frame that counts `weight` times. Keyframes are drawn to heavy frames. One of weight 0
+/// is picked only when no other is left.
+#[unsafe(no_mangle)]
+pub extern "C" fn repsel_summarizer_push_weighted(
+    summarizer: Option<&mut repsel_summarizer>,
+    frame: Option<&repsel_frame>,
+    timestamp: Option<&f64>,
+    weight: f64,
+) -> repsel_status {
     guard(|| {
         let (handle, frame) = (required(summarizer, "summarizer")?, required(frame, "frame")?);
-        handle.summarizer.push(frame.view()?, timestamp.copied())
+        handle.summarizer.push_weighted(frame.view()?, timestamp.copied(), weight)
     })
 }
 
@@ -81,7 +93,7 @@ pub extern "C" fn repsel_summarizer_free(summarizer: Option<Box<repsel_summarize
 }
 
 /// The keyframes of `count` frames, in one call. `k` and `timestamps`, which has one for each
-/// frame, may be NULL. The options are those of `repsel_summarizer_new`.
+/// frame, may be NULL. The options are those of `repsel_summarizer_new`, and `weights`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn repsel_summarize(
     frames: *const repsel_frame,
@@ -162,6 +174,16 @@ pub extern "C" fn repsel_keyframes_span_keyframes(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> repsel_status {
     guard(|| lend(&required(keyframes, "keyframes")?.0.span_keyframes, values, count))
+}
+
+/// The first frame of each shot, from 0. Transitions and blank frames belong to the shot before.
+#[unsafe(no_mangle)]
+pub extern "C" fn repsel_keyframes_shot_starts(
+    keyframes: Option<&repsel_keyframes>,
+    values: Option<&mut MaybeUninit<*const usize>>,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> repsel_status {
+    guard(|| lend(&required(keyframes, "keyframes")?.0.shot_starts, values, count))
 }
 
 /// Writes each frame's keyframe, as a position among the keyframes. `count` is the number of frames.

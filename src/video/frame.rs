@@ -36,7 +36,7 @@ pub enum Frame<'a> {
     Gray(Matrix<'a>),
     /// The red, green and blue planes.
     Rgb([Matrix<'a>; 3]),
-    /// The Y, U and V planes, in video range (black is 16). U and V may be subsampled.
+    /// The Y, U and V planes, in video range or full range. U and V may be subsampled.
     Yuv([Matrix<'a>; 3]),
     /// The caller's own description of the frame: every entry is a feature.
     Features(Matrix<'a>),
@@ -72,14 +72,27 @@ impl<'a> Frame<'a> {
 
     /// Views planar YUV 4:2:0 with no padding (I420): all of Y, then U, then V.
     pub fn yuv420(values: impl Into<Elements<'a>>, height: usize, width: usize) -> Result<Self> {
-        let values = values.into();
+        Self::subsampled(values.into(), height, width, false)
+    }
+
+    /// Views YUV 4:2:0 with no padding (NV12): all of Y, then U and V by turns.
+    pub fn nv12(values: impl Into<Elements<'a>>, height: usize, width: usize) -> Result<Self> {
+        Self::subsampled(values.into(), height, width, true)
+    }
+
+    fn subsampled(
+        values: Elements<'a>,
+        height: usize,
+        width: usize,
+        is_nv12: bool,
+    ) -> Result<Self> {
         let luma = Matrix::from_rows(values, height, width)?;
         let [rows, cols] = [height, width].map(|side| side.div_ceil(2));
-        let chroma = |plane: usize| {
-            let origin = height * width + plane * rows * cols;
-            Matrix::strided(values, origin, [rows, cols], [cols as isize, 1])
-        };
-        Ok(Self::Yuv([luma, chroma(0)?, chroma(1)?]))
+        let (v_offset, step) = if is_nv12 { (1, 2) } else { (rows * cols, 1) };
+        let strides = [(cols as isize).saturating_mul(step), step];
+        let chroma =
+            |offset| Matrix::strided(values, height * width + offset, [rows, cols], strides);
+        Ok(Self::Yuv([luma, chroma(0)?, chroma(v_offset)?]))
     }
 
     /// Views a feature vector.
@@ -109,23 +122,19 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// The greatest of the floating-point values, all of which must be finite.
-    pub(super) fn check(&self, index: usize) -> Result<f64> {
+    /// Fails if the frame is empty, or has a floating-point value that is not finite.
+    pub(super) fn check(&self, index: usize) -> Result<()> {
         const MAX_MAGNITUDE: f64 = 1e30;
-        let mut peak = 0f64;
         for plane in self.planes() {
             if plane.rows() == 0 || plane.cols() == 0 {
                 return Err(Error::input("frame # is empty").at(&[index]));
             }
-            if matches!(plane.elements(), Elements::U8(_)) {
-                continue;
-            }
-            peak = peak.max(plane.greatest_within(MAX_MAGNITUDE).map_err(|[row, col]| {
+            if let Some([row, col]) = plane.find_beyond(MAX_MAGNITUDE) {
                 let cause = why_unusable(plane.get(row, col), MAX_MAGNITUDE);
-                Error::input(format!("frame # has {cause} at row #, column #"))
-                    .at(&[index, row, col])
-            })?);
+                let text = format!("frame # has {cause} at row #, column #");
+                return Err(Error::input(text).at(&[index, row, col]));
+            }
         }
-        Ok(peak)
+        Ok(())
     }
 }

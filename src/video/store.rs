@@ -1,182 +1,176 @@
-//! A fixed number of frames that stand for the whole stream.
+//! A bounded number of frames that stand for the whole stream.
 //!
-//! When it is full, the frame that is nearest to an earlier one is folded into it. Age and
-//! duration play no part, so a short shot stays for as long as nothing else looks like it.
+//! When there are too many, the most alike neighbours within a shot are merged. Whole shots are
+//! merged, each into the one most like it, only when every shot is down to one frame. So a short
+//! shot stays for as long as nothing else looks like it.
 
-use super::moment::{Grade, Look, Moment};
-use super::spans::Spans;
-use super::timeline::Verdict;
-use crate::linalg::simd::vectorized;
+use std::ops::Range;
 
-/// Sums over this many parts of a vector make its sketch, which the search for the nearest reads.
-const SKETCH: usize = 24;
-/// The best matches by sketch that are then compared in full.
-const SHORTLIST: usize = 8;
-/// Losing the last frame of a scene costs this many times as much as thinning one.
-const SCENE_COST: f64 = 16.0;
+use super::embedding::Embedding;
+use super::record::{Grade, Record};
+use super::scale::Scale;
+use super::timeline::Judged;
+use crate::neighbors::{Search, nearest};
+use crate::run::{Result, Run};
 
 /// A stored frame.
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
-    pub(super) moment: Moment,
-    pub(super) grade: Grade,
-    /// Shared by the frames of a shot, and by those of any shot that repeats it.
-    pub(super) scene: usize,
-    /// The number of frames that it stands for.
+    pub(super) record: Record,
+    /// A position in `Store::shots`.
+    pub(super) shot: usize,
+    /// The frames that it stands for, their number and their total weight.
+    pub(super) spans: Vec<Range<usize>>,
     pub(super) frames: usize,
-    pub(super) tolerance: f64,
-    nearest: Option<Link>,
+    pub(super) weight: f64,
 }
 
-/// An earlier entry of the same grade. The link is stale once another frame has taken the slot.
 #[derive(Clone, Copy, Debug)]
-struct Link {
-    slot: usize,
-    index: usize,
-    distance: f64,
+struct Shot {
+    start: usize,
+    /// The highest `Thumbnail::peak` of its clear frames.
+    peak: f64,
+}
+
+/// Two entries that could be merged, and what that would lose.
+struct Merge {
+    cost: f64,
+    pair: [usize; 2],
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Store {
     capacity: usize,
+    /// In time order.
     entries: Vec<Entry>,
-    /// What folding each entry would lose.
-    costs: Vec<f64>,
-    /// One column for each part of the sketch, so that the search vectorises.
-    sketches: [Vec<f32>; SKETCH],
-    spans: Spans,
-    scene: usize,
-    /// The slot that stands for the latest frame.
-    latest: usize,
+    shots: Vec<Shot>,
 }
 
 impl Store {
     pub(super) fn new(capacity: usize) -> Self {
-        let (entries, costs, sketches, spans) = Default::default();
-        Self { capacity, entries, costs, sketches, spans, scene: 0, latest: 0 }
+        Self { capacity, entries: Vec::new(), shots: Vec::new() }
     }
 
-    pub(super) fn add(&mut self, Verdict { moment, grade, tolerance, follows_cut }: Verdict) {
-        let index = moment.index;
-        if follows_cut {
-            self.scene = index;
+    /// The most entries at any time. The excess over the capacity is merged in one batch.
+    pub(super) fn limit(&self) -> usize {
+        self.capacity + self.capacity / 4 + 64
+    }
+
+    pub(super) fn add(&mut self, Judged { record, starts_shot }: Judged) {
+        if starts_shot {
+            self.shots.push(Shot { start: record.index, peak: 0.0 });
         }
-        let mut entry =
-            Entry { moment, grade, scene: self.scene, frames: 1, tolerance, nearest: None };
-        entry.nearest = self.nearest(&entry, self.latest);
-        self.recognise_scene(&mut entry);
-        self.latest = self.place(entry);
-        self.spans.push(index, self.entries[self.latest].moment.index, follows_cut);
-    }
-
-    /// The entries in time order, and the frames that each stands for.
-    pub(super) fn finish(mut self) -> (Vec<Entry>, Spans) {
-        self.entries.sort_by_key(|entry| entry.moment.index);
-        (self.entries, self.spans)
-    }
-
-    /// Joins the current scene to an earlier one, if the frame could as well have followed it.
-    fn recognise_scene(&mut self, entry: &mut Entry) {
-        let Some(link) = entry.nearest.filter(|_| entry.grade != Grade::Transition) else { return };
-        let Entry { scene, tolerance, .. } = self.entries[link.slot];
-        if scene != self.scene && link.distance <= tolerance.min(entry.tolerance) {
-            let members = self.entries.iter_mut().filter(|other| other.scene == self.scene);
-            members.for_each(|member| member.scene = scene);
-            (entry.scene, self.scene) = (scene, scene);
+        let shot = self.shots.len() - 1;
+        if let Some(picture) = record.descriptor.picture().filter(|_| record.grade == Grade::Clear)
+        {
+            self.shots[shot].peak = self.shots[shot].peak.max(picture.peak);
         }
+        let spans = std::iter::once(record.index..record.index + 1).collect();
+        self.entries.push(Entry { shot, spans, frames: 1, weight: record.weight, record });
     }
 
-    /// Stores the entry or folds it, and gives the slot that now stands for it.
-    fn place(&mut self, entry: Entry) -> usize {
-        let (cost, sketch) = (self.cost(&entry), sketch(&entry.moment.look));
-        if self.entries.len() < self.capacity {
-            self.sketches.iter_mut().zip(sketch).for_each(|(column, value)| column.push(value));
-            self.costs.push(cost);
-            self.entries.push(entry);
-            return self.entries.len() - 1;
+    /// Merges entries, if there is no room for another.
+    pub(super) fn make_room(&mut self, scale: &Scale) -> Result<()> {
+        if self.entries.len() >= self.limit() {
+            self.shrink(scale, &Run::new().with_threads(1))?;
         }
-        let (slot, heir) = self.cheapest();
-        if let Some(link) = entry.nearest.filter(|_| cost <= self.costs[slot]) {
-            self.entries[link.slot].frames += 1;
-            return link.slot;
-        }
-        let folded = std::mem::replace(&mut self.entries[slot], entry);
-        self.entries[heir.slot].frames += folded.frames;
-        self.spans.hand_over(folded.moment.index, heir.index);
-        self.sketches.iter_mut().zip(sketch).for_each(|(column, value)| column[slot] = value);
-        self.costs[slot] = cost;
-        slot
+        Ok(())
     }
 
-    /// The entry that is least missed, and where it would go. A stale cost is too low, if
-    /// anything, so it is renewed only when it comes first.
-    fn cheapest(&mut self) -> (usize, Link) {
-        loop {
-            let mut slot = 0;
-            let mut least = f64::INFINITY;
-            for (other, &cost) in self.costs.iter().enumerate() {
-                if cost < least {
-                    (slot, least) = (other, cost);
-                }
+    /// The entries with their final grades, and the first frame of each shot.
+    pub(super) fn finish(mut self, scale: &Scale, run: &Run) -> Result<(Vec<Entry>, Vec<usize>)> {
+        self.shrink(scale, run)?;
+        // What is blank is known only now that the whole range of values is.
+        for Entry { record, .. } in &mut self.entries {
+            record.grade = final_grade(record, scale);
+        }
+        let is_blank = |shot: &Shot| scale.value_range().is_some_and(|r| r.is_blank(shot.peak));
+        if !self.shots.iter().all(is_blank) {
+            self.shots.retain(|shot| !is_blank(shot));
+            self.shots[0].start = 0;
+        }
+        Ok((self.entries, self.shots.iter().map(|shot| shot.start).collect()))
+    }
+
+    fn shrink(&mut self, scale: &Scale, run: &Run) -> Result<()> {
+        while self.entries.len() > self.capacity {
+            let mut merges = self.merges_within_shots(scale);
+            if merges.is_empty() {
+                merges = self.merges_of_shots(scale, run)?;
             }
-            let link = self.entries[slot].nearest.expect("only the first of a grade has no link");
-            if self.entries[link.slot].moment.index == link.index {
-                return (slot, link);
-            }
-            self.entries[slot].nearest = self.nearest(&self.entries[slot], slot);
-            self.costs[slot] = self.cost(&self.entries[slot]);
+            merges.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+            merges.truncate(self.entries.len() - self.capacity);
+            self.apply(&merges, scale);
         }
+        Ok(())
     }
 
-    fn cost(&self, entry: &Entry) -> f64 {
-        entry.nearest.map_or(f64::INFINITY, |link| match entry.grade {
-            Grade::Clear if entry.scene != self.entries[link.slot].scene => {
-                link.distance * SCENE_COST
-            }
-            Grade::Clear => link.distance,
-            Grade::Transition | Grade::Black => link.distance / SCENE_COST,
-        })
-    }
-
-    /// The nearest earlier entry of the same grade, among the shortlist and the slot `likely`.
-    fn nearest(&self, entry: &Entry, likely: usize) -> Option<Link> {
-        let can_take = |slot: usize| {
-            (self.entries.get(slot)).is_some_and(|other| {
-                other.grade == entry.grade && other.moment.index < entry.moment.index
-            })
+    fn merges_within_shots(&self, scale: &Scale) -> Vec<Merge> {
+        let pairs = (1..self.entries.len()).map(|second| [second - 1, second]);
+        let within = pairs.filter(|&[a, b]| self.entries[a].shot == self.entries[b].shot);
+        let merge = |pair: [usize; 2]| {
+            let [a, b] = pair.map(|entry| &self.entries[entry]);
+            // Ward's criterion, which spreads the entries over a shot's length and its changes.
+            let size = (a.frames * b.frames) as f64 / (a.frames + b.frames) as f64;
+            let distance = scale.dissimilarity(&a.record.descriptor, &b.record.descriptor);
+            let are_clear = a.record.grade.max(b.record.grade) == Grade::Clear;
+            Merge { cost: if are_clear { size * distance } else { 0.0 }, pair }
         };
-        let mut shortlist: Vec<(f32, usize)> = Vec::with_capacity(SHORTLIST + 1);
-        for (slot, rough) in self.sketch_distances(&entry.moment.look).into_iter().enumerate() {
-            if shortlist.get(SHORTLIST - 1).is_none_or(|last| rough < last.0) && can_take(slot) {
-                shortlist.insert(shortlist.partition_point(|kept| kept.0 <= rough), (rough, slot));
-                shortlist.truncate(SHORTLIST);
-            }
-        }
-        let listed = shortlist.into_iter().map(|(_, slot)| slot);
-        let links = can_take(likely).then_some(likely).into_iter().chain(listed).map(|slot| {
-            let Moment { index, look, .. } = &self.entries[slot].moment;
-            Link { slot, index: *index, distance: look.distance(&entry.moment.look) }
-        });
-        links.min_by(|a, b| a.distance.total_cmp(&b.distance))
+        within.map(merge).collect()
     }
 
-    fn sketch_distances(&self, look: &Look) -> Vec<f32> {
-        let mut distances = vec![0.0; self.entries.len()];
-        vectorized(
-            #[inline(always)]
-            || {
-                for (column, own) in self.sketches.iter().zip(sketch(look)) {
-                    for (distance, other) in distances.iter_mut().zip(column) {
-                        *distance += (other - own) * (other - own);
-                    }
-                }
-            },
-        );
-        distances
+    fn merges_of_shots(&self, scale: &Scale, run: &Run) -> Result<Vec<Merge>> {
+        let embedding = Embedding::new(&self.entries, scale, run)?;
+        let all = Vec::from_iter(0..self.entries.len());
+        let neighbors = nearest(&embedding.samples(&all, run)?, 1, Search::Auto, run)?;
+        let merge = |entry: usize| {
+            let neighbor = neighbors.of(entry)[0];
+            Merge { cost: neighbor.squared_distance, pair: [entry, neighbor.index] }
+        };
+        Ok(all.into_iter().map(merge).collect())
+    }
+
+    /// The better frame of each pair takes in the other. A pair that has lost one is skipped.
+    fn apply(&mut self, merges: &[Merge], scale: &Scale) {
+        for &Merge { pair, .. } in merges {
+            let [a, b] = self.entries.get_disjoint_mut(pair).expect("a pair is two entries");
+            if a.frames == 0 || b.frames == 0 {
+                continue;
+            }
+            let rank = |entry: &Entry| {
+                (
+                    std::cmp::Reverse(final_grade(&entry.record, scale)),
+                    entry.record.merit(),
+                    entry.frames,
+                )
+            };
+            if rank(b) > rank(a) { b.absorb(a) } else { a.absorb(b) }
+        }
+        self.entries.retain(|entry| entry.frames > 0);
     }
 }
 
-fn sketch(look: &Look) -> [f32; SKETCH] {
-    let mut parts = look.features.chunks(look.features.len().div_ceil(SKETCH));
-    std::array::from_fn(|_| parts.next().map_or(0.0, |part| part.iter().sum::<f64>() as f32))
+impl Entry {
+    fn absorb(&mut self, other: &mut Self) {
+        self.frames += std::mem::take(&mut other.frames);
+        self.weight += other.weight;
+        if self.spans.len() < other.spans.len() {
+            std::mem::swap(&mut self.spans, &mut other.spans);
+        }
+        for span in other.spans.drain(..) {
+            match self.spans.last_mut() {
+                Some(last) if last.end == span.start => last.end = span.end,
+                Some(last) if last.start == span.end => last.start = span.start,
+                _ => self.spans.push(span),
+            }
+        }
+    }
+}
+
+fn final_grade(record: &Record, scale: &Scale) -> Grade {
+    if record.weight == 0.0 {
+        return Grade::Unwanted;
+    }
+    let picture = scale.value_range().zip(record.descriptor.picture());
+    record.grade.max(picture.map_or(Grade::Clear, |(range, picture)| range.grade(picture)))
 }

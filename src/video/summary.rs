@@ -1,17 +1,19 @@
-//! Chooses the keyframes among the stored frames.
+//! Chooses the keyframes among the stored frames: one for each scene, or exactly k.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
-use super::KeyframeOptions;
-use super::gauge::Gauge;
-use super::moment::Grade;
-use super::scene::{Scene, View, nearest};
-use super::spans::Spans;
-use super::store::{Entry, Store};
-use crate::data::Matrix;
-use crate::run::{Result, Run, memory};
-use crate::select::{Ranking, SelectOptions, coverage, select};
-use crate::space::Samples;
+use super::embedding::Embedding;
+use super::scale::Scale;
+use super::scenes::{Footage, Scene, Scenes};
+use super::store::Store;
+use crate::run::{Result, Run};
+use crate::select::prototypes::{PrototypeOptions, prototypes};
+
+/// Within a scene, time counts for this share of what it does between scenes. A long, still shot
+/// then gets a second keyframe only when nothing else is left to show.
+const TIME_WITHIN_SCENE: f64 = 0.05;
+/// A scene keeps its keyframe among many if its frames have this share of the mean weight.
+const RELEVANT: f64 = 0.5;
 
 /// The keyframes of a video, in time order.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,6 +30,8 @@ pub struct Keyframes {
     pub span_lengths: Vec<usize>,
     /// Each run's keyframe, as a position in `indices`.
     pub span_keyframes: Vec<usize>,
+    /// The first frame of each shot, from 0. Transitions and blank frames belong to the shot before.
+    pub shot_starts: Vec<usize>,
 }
 
 impl Keyframes {
@@ -40,156 +44,148 @@ impl Keyframes {
 
 pub(super) fn summarize(
     store: Store,
-    gauge: Gauge,
+    scale: &Scale,
     k: Option<usize>,
-    options: &KeyframeOptions,
+    radius: f64,
     run: &Run,
 ) -> Result<Keyframes> {
-    let (entries, spans) = store.finish();
-    let scenes = scenes(&entries, gauge, options.radius.powi(2));
-    let views = run.map(&scenes, |scene| scene.views(run))?;
-    let norms = row_norms(&entries, &views.concat(), run)?;
-    let kept = run.map(scenes.iter().zip(&views), |(scene, views)| {
-        scene.keyframes(&candidates(views, &norms), run)
-    })?;
-    let mut picks = kept.concat();
-    match k {
-        Some(k) if k < picks.len() => picks = best(&entries, picks, &norms, k, run)?,
-        Some(k) if k > picks.len() => extend(&entries, &mut picks, k, run)?,
-        _ => {}
+    run.progress("keyframes", 0.0)?;
+    let (mut entries, shot_starts) = store.finish(scale, run)?;
+    // The frames of the best grade that the video has. If the caller wants none, all count alike.
+    let best = entries.iter().map(|entry| entry.record.grade).min();
+    let usable =
+        Vec::from_iter((0..entries.len()).filter(|&i| Some(entries[i].record.grade) == best));
+    let heaviest = entries.iter().map(|entry| entry.weight).fold(f64::MIN_POSITIVE, f64::max);
+    entries.iter_mut().for_each(|entry| entry.weight = (entry.weight / heaviest).max(1e-30));
+
+    let embedding = Embedding::new(&entries, scale, run)?;
+    let frames = entries.iter().map(|entry| entry.frames).sum();
+    let mut footage = Footage { entries, frames, scale, embedding };
+    let stretch = radius.powi(2).min(1e100);
+    let Scenes { mut scenes, norms } = footage.scenes(&usable, stretch, run)?;
+    if let Some(k) = k {
+        set_times(&mut footage, &scenes);
+        scenes = match k < scenes.len() {
+            true => fewer(&footage, &scenes, k, run)?,
+            false => more(&footage, scenes, k, run)?,
+        };
     }
-    picks.sort_unstable();
-    let owners = assign(&entries, &picks, run)?;
-    let mut keyframes = Keyframes {
-        indices: picks.iter().map(|&pick| entries[pick].moment.index).collect(),
-        timestamps: picks.iter().map(|&pick| entries[pick].moment.timestamp).collect(),
-        scores: shares(&owners, norms.iter().copied(), picks.len()),
-        counts: vec![0; picks.len()],
-        ..Keyframes::default()
+    Ok(Keyframes { shot_starts, ..describe(&footage, scenes, &norms) })
+}
+
+fn set_times(footage: &mut Footage, scenes: &[Scene]) {
+    let index = |entry: usize| footage.entries[entry].record.index as f64;
+    let mut times: Vec<f64> = (0..footage.entries.len()).map(index).collect();
+    let duration = times[times.len() - 1] + 1.0;
+    for Scene { keyframe, members, hidden } in scenes {
+        let shrunk = |own: f64| index(*keyframe) + TIME_WITHIN_SCENE * (own - index(*keyframe));
+        members.iter().chain(hidden).for_each(|&member| times[member] = shrunk(times[member]));
+    }
+    footage.embedding.set_times(times.into_iter(), duration);
+}
+
+/// `k` medoids, where there are more scenes than that. A scene's keyframe takes the place of all its
+/// frames that are near-equal to it, so no slide is shown twice, or unfinished.
+fn fewer(footage: &Footage, scenes: &[Scene], k: usize, run: &Run) -> Result<Vec<Scene>> {
+    let mut stands_for = vec![Vec::new(); footage.entries.len()];
+    let mut scene_of = vec![0; footage.entries.len()];
+    for (place, Scene { keyframe, members, hidden }) in scenes.iter().enumerate() {
+        stands_for[*keyframe].extend(hidden);
+        for &member in members {
+            let is_alike = footage.is_near_equal(*keyframe, member);
+            stands_for[if is_alike { *keyframe } else { member }].push(member);
+            scene_of[member] = place;
+        }
+    }
+    let pool = Vec::from_iter((0..stands_for.len()).filter(|&i| !stands_for[i].is_empty()));
+    let weights = pool.iter().map(|&entry| footage.weight(&stands_for[entry])).collect();
+    let picks = medoids(footage, &pool, weights, &[], k, run)?;
+    let scene = |(pick, group): (usize, Vec<usize>)| {
+        let mut rivals = group.clone();
+        rivals.retain(|&other| scene_of[other] == scene_of[pick]);
+        let members = group.iter().flat_map(|&entry| &stands_for[entry]).copied().collect();
+        Scene { keyframe: footage.best_like(pick, &rivals, 0.0), members, hidden: Vec::new() }
     };
-    record_spans(&mut keyframes, spans, &entries, &owners);
-    Ok(keyframes)
+    let groups = footage.groups(&pool, &picks, run)?;
+    Ok(picks.into_iter().zip(groups).map(scene).collect())
 }
 
-/// The entries of the best grade that the video has, by scene.
-fn scenes(entries: &[Entry], gauge: Gauge, stretch: f64) -> Vec<Scene<'_>> {
-    let best = entries.iter().map(|entry| entry.grade).min();
-    let fit = (0..entries.len()).filter(|&entry| Some(entries[entry].grade) == best);
-    let groups = group(fit.map(|entry| (entries[entry].scene, entry)));
-    groups.into_values().map(|members| Scene { entries, members, gauge, stretch }).collect()
-}
-
-/// Each entry's row norm in the SSDS solution over `views`; 0 outside the support.
-fn row_norms(entries: &[Entry], views: &[View], run: &Run) -> Result<Vec<f64>> {
-    let (values, dim) = gather(entries, views.iter().map(|view| view.entry))?;
-    let x = Matrix::from_rows(&values, views.len(), dim)?;
-    // A long shot counts for more than a short one, but must not drown it.
-    let weights = Some(views.iter().map(|view| (view.frames as f64).sqrt()).collect());
-    let selection = select(
-        x,
-        None,
-        &SelectOptions { weights, ranking: Ranking::Norm, ..SelectOptions::default() },
-        run,
-    )?;
-    let mut norms = vec![0.0; entries.len()];
-    for (&view, &score) in selection.indices.iter().zip(&selection.scores) {
-        norms[views[view].entry] = score;
+/// The scenes' keyframes, and as many more medoids as make `k`. Frames of a worse grade come only
+/// when no better one is left.
+fn more(footage: &Footage, scenes: Vec<Scene>, k: usize, run: &Run) -> Result<Vec<Scene>> {
+    let entries = &footage.entries;
+    let mean_weight = |members: &[usize]| {
+        footage.weight(members) / members.iter().map(|&i| entries[i].frames).sum::<usize>() as f64
+    };
+    let least = RELEVANT * mean_weight(&Vec::from_iter(0..entries.len()));
+    let relevant = scenes.iter().filter(|scene| mean_weight(&scene.members) >= least);
+    let mut kept: Vec<usize> = relevant.map(|scene| scene.keyframe).collect();
+    if kept.len() == k {
+        return Ok(scenes);
     }
-    Ok(norms)
+    let mut grades: Vec<_> = entries.iter().map(|entry| entry.record.grade).collect();
+    grades.sort_unstable();
+    let worst = grades[k - 1];
+    let pool = Vec::from_iter((0..entries.len()).filter(|&i| entries[i].record.grade <= worst));
+    if worst > grades[0] {
+        kept = pool.iter().copied().filter(|&i| entries[i].record.grade < worst).collect();
+    }
+    let weights = pool.iter().map(|&entry| entries[entry].weight).collect();
+    let picks = medoids(footage, &pool, weights, &kept, k, run)?;
+    let groups = footage.groups(&pool, &picks, run)?;
+    let scene = |(place, (pick, members)): (usize, (usize, Vec<usize>))| {
+        let rivals = if place < kept.len() { &[][..] } else { &members };
+        Scene { keyframe: footage.best_like(pick, rivals, 0.0), members, hidden: Vec::new() }
+    };
+    Ok(picks.into_iter().zip(groups).enumerate().map(scene).collect())
 }
 
-/// A scene's part of the support, best first, and then its other views, commonest first. Among
-/// more shots than there are features, SSDS can explain one by a mix of others and pass it over.
-fn candidates(views: &[View], norms: &[f64]) -> Vec<usize> {
-    let mut ranked = views.to_vec();
-    ranked.sort_by(|a, b| norms[b.entry].total_cmp(&norms[a.entry]).then(b.frames.cmp(&a.frames)));
-    ranked.iter().map(|view| view.entry).collect()
-}
-
-/// The `k` picks that score highest, but no scene has a second before each has its first.
-fn best(
-    entries: &[Entry],
-    picks: Vec<usize>,
-    norms: &[f64],
+/// `k` weighted medoids of `pool`, which is in rising order. Those in `kept` come first.
+fn medoids(
+    footage: &Footage,
+    pool: &[usize],
+    weights: Vec<f64>,
+    kept: &[usize],
     k: usize,
     run: &Run,
 ) -> Result<Vec<usize>> {
-    let owners = assign(entries, &picks, run)?;
-    let scores = shares(&owners, norms.iter().copied(), picks.len());
-    let lengths = shares(&owners, entries.iter().map(|entry| entry.frames as f64), picks.len());
-    let mut order: Vec<usize> = (0..picks.len()).collect();
-    order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]).then(lengths[b].total_cmp(&lengths[a])));
-    let mut seen = BTreeSet::new();
-    let (firsts, seconds): (Vec<_>, Vec<_>) =
-        order.iter().map(|&at| picks[at]).partition(|&pick| seen.insert(entries[pick].scene));
-    Ok(firsts.into_iter().chain(seconds).take(k).collect())
+    let options = PrototypeOptions {
+        weights: Some(weights),
+        include: kept.iter().map(|entry| pool.partition_point(|other| other < entry)).collect(),
+        neighbor_graph: false,
+        ..PrototypeOptions::default()
+    };
+    let found = prototypes(footage.embedding.matrix(pool)?, k, None, &options, run)?;
+    Ok(found.indices.iter().map(|&place| pool[place]).collect())
 }
 
-/// Adds the frames that best cover what is left. Transitions come last but for black.
-fn extend(entries: &[Entry], picks: &mut Vec<usize>, k: usize, run: &Run) -> Result<()> {
-    let (values, dim) = gather(entries, 0..entries.len())?;
-    let samples = Samples::new(Matrix::from_rows(&values, entries.len(), dim)?, "frames", run)?;
-    for grade in [Grade::Clear, Grade::Transition, Grade::Black] {
-        let allowed: Vec<bool> = entries.iter().map(|entry| entry.grade == grade).collect();
-        let weight = |entry: &Entry| if entry.grade <= grade { entry.frames as f64 } else { 0.0 };
-        let weights: Vec<f64> = entries.iter().map(weight).collect();
-        if picks.len() < k && allowed.contains(&true) {
-            coverage::fill(&samples, Some(&weights), &allowed, picks, k, run)?;
-        }
+/// A frame that is in no scene goes with the last one before it that is.
+fn describe(footage: &Footage, mut scenes: Vec<Scene>, norms: &[f64]) -> Keyframes {
+    scenes.sort_by_key(|scene| scene.keyframe);
+    let mut owners = vec![None; footage.entries.len()];
+    for (place, Scene { members, hidden, .. }) in scenes.iter().enumerate() {
+        members.iter().chain(hidden).for_each(|&member| owners[member] = Some(place));
     }
-    Ok(())
-}
-
-/// Each entry's nearest pick, within its scene if that has one, as a position in `picks`.
-fn assign(entries: &[Entry], picks: &[usize], run: &Run) -> Result<Vec<usize>> {
-    let positions: BTreeMap<usize, usize> = picks.iter().copied().zip(0..).collect();
-    let by_scene = group(picks.iter().map(|&pick| (entries[pick].scene, pick)));
-    run.map(0..entries.len(), |entry| {
-        let rivals = by_scene.get(&entries[entry].scene).map_or(picks, Vec::as_slice);
-        let closest = || positions[&rivals[nearest(entries, entry, rivals)]];
-        Ok(positions.get(&entry).copied().unwrap_or_else(closest))
-    })
-}
-
-fn record_spans(keyframes: &mut Keyframes, mut spans: Spans, entries: &[Entry], owners: &[usize]) {
-    let spans = spans.resolved();
-    let total = entries.iter().map(|entry| entry.frames).sum();
-    let ends = spans.iter().skip(1).map(|span| span.start).chain([total]);
-    for (span, end) in spans.iter().zip(ends) {
-        let keyframe = owners[entries.partition_point(|entry| entry.moment.index < span.owner)];
-        let length = end - span.start;
-        keyframes.counts[keyframe] += length;
-        match keyframes.span_lengths.last_mut() {
-            Some(last) if keyframes.span_keyframes.last() == Some(&keyframe) => *last += length,
-            _ => {
-                keyframes.span_lengths.push(length);
-                keyframes.span_keyframes.push(keyframe);
-            }
-        }
+    let mut owner = owners.iter().flatten().copied().next().unwrap_or(0);
+    let (mut scores, mut counts) = (vec![0.0; scenes.len()], vec![0; scenes.len()]);
+    let mut spans: Vec<(Range<usize>, usize)> = Vec::new();
+    for ((entry, own), norm) in footage.entries.iter().zip(owners).zip(norms) {
+        owner = own.unwrap_or(owner);
+        scores[owner] += norm;
+        counts[owner] += entry.frames;
+        spans.extend(entry.spans.iter().map(|span| (span.clone(), owner)));
     }
-}
-
-/// Each owner's share of the entries' values.
-fn shares(owners: &[usize], values: impl Iterator<Item = f64>, count: usize) -> Vec<f64> {
-    let mut sums = vec![0.0; count];
-    owners.iter().zip(values).for_each(|(&owner, value)| sums[owner] += value);
-    let total: f64 = sums.iter().sum();
-    sums.iter().map(|sum| if total > 0.0 { sum / total } else { 1.0 / count as f64 }).collect()
-}
-
-/// The features of the chosen entries, row after row, and the length of a row.
-fn gather(
-    entries: &[Entry],
-    chosen: impl ExactSizeIterator<Item = usize>,
-) -> Result<(Vec<f64>, usize)> {
-    let dim = entries[0].moment.look.features.len();
-    memory::ensure::<f64>(&[chosen.len(), dim], "choosing keyframes")?;
-    let rows: Vec<&[f64]> = chosen.map(|entry| &*entries[entry].moment.look.features).collect();
-    Ok((rows.concat(), dim))
-}
-
-fn group(pairs: impl Iterator<Item = (usize, usize)>) -> BTreeMap<usize, Vec<usize>> {
-    let mut groups = BTreeMap::<usize, Vec<usize>>::new();
-    pairs.for_each(|(key, value)| groups.entry(key).or_default().push(value));
-    groups
+    spans.sort_unstable_by_key(|(span, _)| span.start);
+    let runs = || spans.chunk_by(|a, b| a.1 == b.1);
+    let (total, even) = (scores.iter().sum::<f64>(), 1.0 / scenes.len() as f64);
+    let records = || scenes.iter().map(|scene| &footage.entries[scene.keyframe].record);
+    Keyframes {
+        indices: records().map(|record| record.index).collect(),
+        timestamps: records().map(|record| record.timestamp).collect(),
+        scores: scores.iter().map(|score| if total > 0.0 { score / total } else { even }).collect(),
+        counts,
+        span_lengths: runs().map(|run| run[run.len() - 1].0.end - run[0].0.start).collect(),
+        span_keyframes: runs().map(|run| run[0].1).collect(),
+        shot_starts: Vec::new(),
+    }
 }

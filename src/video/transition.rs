@@ -1,123 +1,136 @@
-//! Recognises the frames of fades, dissolves and flashes, which show no shot well.
+//! Recognises the frames that show no shot well: blends, flashes and motion blur.
+//!
+//! Each function takes consecutive pictures and the position of the one to judge.
 
-use super::gauge::{Gauge, LEAST_CONTRAST};
-use super::moment::{Look, Moment};
-use super::window::{Window, sides};
-use crate::linalg::simd::{dot, squared_distance};
+use std::ops::Range;
 
-/// A frame of a fade is dimmer than this share of the picture that fades.
-const FADED: f64 = 0.85;
-/// A fade that stops short of black gets below this share.
-const NEARLY_OUT: f64 = 0.35;
-/// One picture is a dimmed copy of another if, at equal brightness, they are closer than this
-/// share of the distance between unrelated ones.
-const DIMMED_COPY: f64 = 0.3;
-/// A picture stays within this share while it fades, if it also moves.
-const SAME_PICTURE: f64 = 0.6;
-/// The ends of a dissolve are at least this share apart. Motion is straight only over less.
-const DISSOLVE_LENGTH: f64 = 0.15;
-/// How far the middle of a dissolve may lie from the line between its ends, as a share of their
-/// distance. Motion takes a curved path, and so lies farther off.
-const OFF_LINE: f64 = 0.06;
+use super::scale::ValueRange;
+use super::thumbnail::Thumbnail;
+use crate::linalg::simd::squared_distance;
+
+/// The half-lengths of blend that are tried.
+const REACHES: [usize; 8] = [2, 3, 5, 8, 12, 18, 27, 40];
+/// The least squared distance across a blend, as a share of that between unrelated pictures. Over
+/// less, motion looks the same.
+const BLEND_LENGTH: f64 = 0.15;
+/// The least dissimilarity across a wipe. Something that passes in front changes less.
+const WIPE_CHANGE: f64 = 0.75;
+/// The most that a blend strays from its model, as a share of that squared distance.
+const RESIDUAL: f64 = 0.06;
 /// A dissolve shows at least this share of the loss of contrast that an exact mix has.
-const WASHED_OUT: f64 = 0.7;
+const CONTRAST_LOSS: f64 = 0.7;
+/// A blend lasts while its pace stays within these multiples of the pace at the judged frame.
+const PACE: Range<f64> = 0.15..5.0;
 
-/// A frame that mixes an earlier picture with a later one.
-#[derive(Clone, Copy)]
-pub(super) struct Dissolve {
-    /// This is the first frame that has more of the later picture.
-    pub(super) passes_halfway: bool,
-}
+/// The most frames that a flash lasts.
+const MAX_FLASH: usize = 5;
+/// After a flash, the squared distance from the picture before it falls to this share.
+const FLASH_RETURN: f64 = 0.25;
 
-/// Whether the frame is on its way along the line from an earlier picture to a later one.
-pub(super) fn dissolve(window: &Window, at: usize) -> Option<Dissolve> {
-    [3, 5, 8, 12, 18, 27, 40].into_iter().find_map(|reach: usize| {
-        let (from, to) = (&window[at.checked_sub(reach)?].look, &window.get(at + reach)?.look);
-        let length = from.distance(to);
-        if length < DISSOLVE_LENGTH * Gauge::Pictures.unrelated(from, to) {
+/// A blurred frame has less than this share of the sharpness on both sides of it.
+const BLURRED: f64 = 0.4;
+const BLUR_REACH: usize = 12;
+/// The shorter of the steps into and out of a blurred frame.
+const BLUR_SPEED: Range<f64> = 0.02..0.6;
+
+/// The frames of the fade, dissolve or wipe that is under way at `at`.
+pub(super) fn blend(pictures: &[&Thumbnail], at: usize, range: ValueRange) -> Option<Range<usize>> {
+    REACHES.into_iter().find_map(|reach| {
+        let (from, to) = (pictures[at.checked_sub(reach)?], *pictures.get(at + reach)?);
+        let length = distance(from, to);
+        let floor = (4.0 * range.noise()).powi(2);
+        let unrelated = || from.compare(to).variances.iter().sum::<f64>() + floor;
+        if length < BLEND_LENGTH * floor {
             return None;
         }
+        // The projection on the line from `from`, at 0, to `to`, at 1.
         let progress = |at: usize| {
-            let look = &window[at].look;
-            0.5 + (look.distance(from) - look.distance(to)) / (2.0 * length)
+            0.5 + (distance(pictures[at], from) - distance(pictures[at], to)) / (2.0 * length)
         };
-        let [before, now, after] = [at - 1, at, at + 1].map(progress);
-        let off_line = window[at].look.distance(from) / length - now * now;
-        let is_moving = (now - before).min(after - now) > 0.1 / reach as f64;
-        let is_between = (0.1..0.9).contains(&now) && off_line < OFF_LINE * 4.0 * now * (1.0 - now);
-        let is_mix = is_moving && is_between && is_washed_out(&window[at].look, from, to, now);
-        is_mix.then_some(Dissolve { passes_halfway: before < 0.5 && now >= 0.5 })
+        // Two frames away, because a change of frame rate repeats some.
+        let [before, now, after] = [at - 2, at, at + 2].map(progress);
+        let is_under_way =
+            (0.25..0.75).contains(&now) && (now - before).min(after - now) > 0.2 / reach as f64;
+        let is_blend = is_under_way
+            && length > BLEND_LENGTH * unrelated()
+            && (is_dissolve(pictures[at], from, to, now)
+                || (range.dissimilarity(from, to) > WIPE_CHANGE
+                    && is_wipe(pictures[at], from, to)));
+        is_blend.then(|| {
+            let pace = (after - before) / 4.0;
+            let keeps_pace = |[here, next, second]: [usize; 3], sign: f64| {
+                let gain = |to: usize| sign * (progress(to) - progress(here)) / pace;
+                gain(second) > 2.0 * PACE.start && gain(next) < PACE.end
+            };
+            let first = (2..at).rfind(|&i| !keeps_pace([i, i - 1, i - 2], -1.0)).unwrap_or(0);
+            let end = pictures.len() - 2;
+            let last = (at + 1..end).find(|&i| !keeps_pace([i, i + 1, i + 2], 1.0));
+            first + 1..last.unwrap_or(end + 1)
+        })
     })
 }
 
-/// A mix of two pictures has less contrast than they have, by a known amount. A pan loses none.
-fn is_washed_out(look: &Look, from: &Look, to: &Look, share: f64) -> bool {
-    let pattern = from.distance(to) - squared_distance(&from.color, &to.color);
-    let loss = (1.0 - share) * from.contrast + share * to.contrast - look.contrast;
-    loss > WASHED_OUT * share * (1.0 - share) * pattern - 0.01 * LEAST_CONTRAST
+/// A dissolve, or a fade through any colour, is a weighted mean of its ends. That has less contrast
+/// than they have, by a known amount, while a pan loses none.
+fn is_dissolve(picture: &Thumbnail, from: &Thumbnail, to: &Thumbnail, share: f64) -> bool {
+    let (length, mixing) = (distance(from, to), share * (1.0 - share));
+    let off_line = distance(picture, from) / length - share * share;
+    let pattern = length - squared_distance(&from.color, &to.color);
+    let loss = (1.0 - share) * from.variance + share * to.variance - picture.variance;
+    off_line < RESIDUAL * 4.0 * mixing && loss > CONTRAST_LOSS * mixing * pattern - 1e-4 * length
 }
 
-/// Whether the picture is brighter on one side, and dims to black, or nearly, on the other.
-pub(super) fn is_fading(window: &Window, at: usize) -> bool {
-    let look = &window[at].look;
-    let [backwards, forwards] = sides(window, at);
-    let ways = [(backwards.clone(), forwards.clone()), (forwards, backwards)];
-    ways.into_iter().any(|(dimming, brightening)| {
-        let ((dark, down), (bright, up)) =
-            (ramp(look, dimming, -1.0), ramp(look, brightening, 1.0));
-        let is_deep = down + up >= 3 && dark.brightness < NEARLY_OUT * bright.brightness;
-        // A dissolve into a dark shot dims as steadily, but ends in another picture.
-        let is_dip = is_deep && unlikeness(look, bright) < SAME_PICTURE;
-        look.brightness < FADED * bright.brightness && (is_dip || Gauge::Pictures.is_black(dark))
-    })
+/// In a wipe of any shape, each cell shows one end or the other.
+fn is_wipe(picture: &Thumbnail, from: &Thumbnail, to: &Thumbnail) -> bool {
+    let cells = picture.coarse.iter().zip(&from.coarse).zip(&to.coarse);
+    let residual: f64 = cells.map(|((x, a), b)| (x - a).powi(2).min((x - b).powi(2))).sum();
+    residual < RESIDUAL * distance(from, to)
 }
 
-/// Follows one picture for as long as its brightness keeps changing with the given sign. Gives
-/// where that ends, and the number of changes.
-fn ramp<'a>(
-    start: &'a Look,
-    side: impl Iterator<Item = &'a Moment>,
-    sign: f64,
-) -> (&'a Look, usize) {
-    const LEAST_CHANGE: f64 = 0.01;
-    const MAX_PAUSE: usize = 2;
-    let (mut end, mut changes, mut pause) = (start, 0, 0);
-    for Moment { look, .. } in side {
-        if Gauge::Pictures.is_black(look) {
-            return (if sign < 0.0 { look } else { end }, changes);
-        }
-        if pause > MAX_PAUSE || !is_dimmed_copy(end, look) {
-            break;
-        }
-        match sign * (look.brightness / end.brightness - 1.0) > LEAST_CHANGE {
-            true => (end, changes, pause) = (look, changes + 1, 0),
-            false => pause += 1,
-        }
+/// The frames of the flash that begins at `at`: the picture brightens at once, and soon returns.
+pub(super) fn flash(pictures: &[&Thumbnail], at: usize, range: ValueRange) -> Option<Range<usize>> {
+    let (before, lit) = (pictures[at.checked_sub(1)?], pictures[at]);
+    if lit.color[0] - before.color[0] <= range.noise() || range.is_blank(before.peak) {
+        return None;
     }
-    (end, changes)
+    let jump = distance(before, lit);
+    // Past two frames, another picture is a short shot.
+    let is_other = range.dissimilarity(before, lit) > 0.7 && lit.variance > 0.5 * before.variance;
+    let ends = at + 1..pictures.len().min(at + 1 + if is_other { 2 } else { MAX_FLASH });
+    let remainders: Vec<_> = ends.map(|end| (end, distance(before, pictures[end]))).collect();
+    let least = remainders.iter().map(|&(_, remainder)| remainder).reduce(f64::min)?;
+    let (end, _) =
+        remainders.into_iter().find(|&(_, remainder)| remainder < least + 0.02 * jump)?;
+    let returns = least < FLASH_RETURN * jump && range.dissimilarity(before, pictures[end]) < 0.5;
+    returns.then_some(at..end)
 }
 
-/// Whether the frame is one of at most two that light up a picture, or white it out.
-pub(super) fn is_flash(window: &Window, at: usize) -> bool {
-    const WHITE: f64 = 0.9;
-    let [Some(before), Some(after)] = sides(window, at).map(|mut side| side.nth(1)) else {
+/// Whether the frame moves far faster than most of those about it, and is far less sharp. One that
+/// is unlike both its neighbours may be a shot of its own, so it is blurred only `after_blur`.
+pub(super) fn is_blurred(
+    pictures: &[&Thumbnail],
+    at: usize,
+    range: ValueRange,
+    after_blur: bool,
+) -> bool {
+    let around = at.saturating_sub(BLUR_REACH)..pictures.len().min(at + BLUR_REACH + 1);
+    if at == around.start || at + 1 == around.end {
         return false;
+    }
+    let step = |to: usize| range.dissimilarity(pictures[to - 1], pictures[to]);
+    let speed = step(at).min(step(at + 1));
+    if !BLUR_SPEED.contains(&speed) {
+        return after_blur && speed >= BLUR_SPEED.end;
+    }
+    let is_sharper_in = |side: Range<usize>| {
+        pictures[side].iter().any(|other| pictures[at].sharpness < BLURRED * other.sharpness)
     };
-    let (before, look, after) = (&before.look, &window[at].look, &after.look);
-    before.brightness.max(after.brightness) < FADED * look.brightness
-        && !Gauge::Pictures.is_black(before)
-        && before.distance(after) < DIMMED_COPY * Gauge::Pictures.unrelated(before, after)
-        && (look.brightness > WHITE || is_dimmed_copy(before, look))
+    let slower = (around.start + 1..around.end).filter(|&to| 4.0 * step(to) < speed);
+    is_sharper_in(around.start..at)
+        && is_sharper_in(at + 1..around.end)
+        && 2 * slower.count() > around.len()
 }
 
-/// Whether two pictures, neither of them black, differ in little but brightness.
-fn is_dimmed_copy(a: &Look, b: &Look) -> bool {
-    unlikeness(a, b) < DIMMED_COPY
-}
-
-/// Their distance at equal brightness, as a share of that between unrelated pictures.
-fn unlikeness(a: &Look, b: &Look) -> f64 {
-    let distance = 2.0 - 2.0 * dot(&a.features, &b.features) / (a.brightness * b.brightness);
-    let contrast = |look: &Look| look.contrast / look.brightness.powi(2) + LEAST_CONTRAST;
-    distance / (contrast(a) + contrast(b))
+fn distance(a: &Thumbnail, b: &Thumbnail) -> f64 {
+    squared_distance(&a.coarse, &b.coarse)
 }

@@ -110,6 +110,10 @@ static void frames(void) {
     show("YUV with no U", repsel_summarizer_push(summarizer, &frame, NULL));
     frame.format = 99;
     show("an unknown format", repsel_summarizer_push(summarizer, &frame, NULL));
+    show("an unknown format name", repsel_frame_check_format("cmyk"));
+    show("five channels",
+         repsel_frame_of_array(VALUES, REPSEL_F64, 3, (size_t[]){5, 5, 5}, NULL, NULL, &frame));
+    show("no planes", repsel_frame_of_planes(NULL, NULL, NULL, &frame));
     repsel_summarizer_free(summarizer);
 }
 

@@ -181,7 +181,9 @@ static void summarize(void) {
     } else {
         if (!summarizer) TRY(repsel_summarizer_new(options_for(VIDEO), MAYBE(&summarizer)));
         for (size_t f = 0, timed = one_in(3); f < rows; f++) {
-            TRY(repsel_summarizer_push(summarizer, MAYBE(frames + f), timed ? times + f : NULL));
+            const double *time = timed ? times + f : NULL;
+            TRY(one_in(4) ? repsel_summarizer_push_weighted(summarizer, frames + f, time, times[f])
+                          : repsel_summarizer_push(summarizer, MAYBE(frames + f), time));
         }
         TRY(repsel_summarizer_count(summarizer, &pushed));
         TRY(repsel_summarizer_keyframes(summarizer, wanted, options_for(0), MAYBE(&picks)));
@@ -193,6 +195,7 @@ static void summarize(void) {
     if (LEND(repsel_keyframes_timestamps, picks, values)) CHECK(!has_nan(values, count));
     if (LEND(repsel_keyframes_scores, picks, values)) CHECK(!has_nan(values, count));
     if (LEND(repsel_keyframes_counts, picks, indices)) CHECK(all_below(indices, count, pushed + 1));
+    if (LEND(repsel_keyframes_shot_starts, picks, indices)) CHECK(all_below(indices, count, pushed));
     if (LEND(repsel_keyframes_span_lengths, picks, indices))
         CHECK(all_below(indices, count, pushed + 1));
     if (LEND(repsel_keyframes_span_keyframes, picks, indices))

@@ -84,6 +84,10 @@ template <class View> void two_shots(View view) {
     const repsel::Keyframes found = summarizer.keyframes(2);
     CHECK(summarizer.size() == 16 && found.indices[0] < 8 && found.indices[1] >= 8);
     CHECK(found.timestamps[1] == 100 + static_cast<double>(found.indices[1]));
+    CHECK(found.shot_starts == std::vector<std::size_t>{0, 8});
+    const std::vector<std::uint8_t> heavy(&pixels[0], &pixels[side]);
+    summarizer.push(view(heavy), std::nullopt, 1000);
+    CHECK(summarizer.keyframes(1).indices[0] == 16);
 }
 
 void frame_layouts() {
@@ -94,6 +98,7 @@ void frame_layouts() {
     two_shots([](const auto &values) {
         return Frame::yuv420({&values[0], 4, 8}, {&values[32], 2, 4}, {&values[40], 2, 4});
     });
+    two_shots([](const auto &values) { return Frame::nv12(&values[0], &values[32], 4, 8, 8); });
     CHECK(fails(REPSEL_INVALID_INPUT, "channels", [] { Frame(pixels, side, side, REPSEL_RGB); }));
     CHECK(fails(REPSEL_INVALID_INPUT, "half", [] { Frame::yuv420(x, x, x); }));
 }

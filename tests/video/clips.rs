@@ -117,6 +117,8 @@ pub fn assert_consistent(keyframes: &Keyframes, count: usize) {
         let assigned = assignments.iter().filter(|&&other| other == position).count();
         assert_eq!(keyframes.counts[position], assigned);
     }
+    assert!(keyframes.shot_starts[0] == 0 && keyframes.shot_starts.is_sorted_by(|a, b| a < b));
+    assert!(keyframes.shot_starts.iter().all(|&start| start < count));
     assert!(keyframes.scores.iter().all(|&score| score >= 0.0));
     assert!((keyframes.scores.iter().sum::<f64>() - 1.0).abs() < 1e-9);
 }

@@ -1,6 +1,6 @@
 //! The forms in which frames arrive, and the ones that are refused.
 
-use repsel::data::Matrix;
+use repsel::data::{Elements, Matrix};
 use repsel::run::{Result, Run};
 use repsel::video::{Format, Frame, KeyframeOptions, Summarizer, keyframes};
 
@@ -71,6 +71,57 @@ fn every_layout_and_type_gives_the_same_keyframes() {
     }
 }
 
+#[test]
+fn any_range_of_values_gives_the_keyframes_of_the_bytes() {
+    fn converted<T>(change: impl Fn(u8) -> T) -> Vec<usize>
+    where
+        for<'a> &'a Vec<T>: Into<Elements<'a>>,
+    {
+        let convert = |pixels: &Picture| pixels.iter().map(|&x| change(x)).collect::<Vec<T>>();
+        indices(convert, |values| Frame::packed(values, Format::Rgb, HEIGHT, WIDTH))
+    }
+    let found = [
+        converted(|x| 4 * u16::from(x)),
+        converted(|x| 8000 + 3 * u16::from(x)),
+        converted(|x| 10 * i16::from(x) - 3000),
+        converted(|x| (f32::from(x) / 255.0 - 0.45) / 0.225),
+        converted(|x| 1e-12 * f64::from(x)),
+        converted(|x| 1e9 + f64::from(x)),
+    ];
+    assert_eq!(found, [(); 6].map(|()| clip().keyframes(None).indices));
+}
+
+#[test]
+fn hot_pixels_change_no_shot() {
+    let mut rng = fastrand::Rng::with_seed(0);
+    let mut deep: Vec<Vec<u16>> = Vec::new();
+    for pixels in &clip().pictures {
+        let mut values: Vec<u16> = pixels.chunks(3).map(|pixel| 2 * u16::from(pixel[1])).collect();
+        (values[100], values[WIDTH * rng.usize(6..HEIGHT) + rng.usize(..WIDTH)]) = (65535, 65535);
+        deep.push(values);
+    }
+    let view = |values| Frame::packed(values, Format::Gray, HEIGHT, WIDTH).unwrap();
+    let found = summary(&deep.iter().map(view).collect::<Vec<_>>(), None);
+    assert_eq!(clip().shots_of(&found), once_each(0..3));
+    assert_eq!(found.shot_starts, [0, 40, 45]);
+}
+
+#[test]
+fn nv12_and_full_range_agree_with_planar_video_range() {
+    let expected = indices(to_yuv420, |values| Frame::yuv420(values, HEIGHT, WIDTH));
+    let interleave = |pixels: &Picture| {
+        let planar = to_yuv420(pixels);
+        let (y, chroma) = planar.split_at(HEIGHT * WIDTH);
+        let (u, v) = chroma.split_at(chroma.len() / 2);
+        [y.to_vec(), u.iter().zip(v).flat_map(|(&u, &v)| [u, v]).collect()].concat()
+    };
+    assert_eq!(indices(interleave, |values| Frame::nv12(values, HEIGHT, WIDTH)), expected);
+    let expand = |pixels: &Picture| -> Vec<f32> {
+        to_yuv420(pixels).iter().map(|&x| (f32::from(x) - 16.0) * 255.0 / 219.0).collect()
+    };
+    assert_eq!(indices(expand, |values| Frame::yuv420(values, HEIGHT, WIDTH)), expected);
+}
+
 fn to_yuv420(pixels: &Picture) -> Picture {
     let plane = |step: usize, offset: f64, weights: [f64; 3]| {
         let places = (0..HEIGHT * WIDTH).filter(move |at| at / WIDTH % step + at % step == 0);
@@ -127,15 +178,13 @@ fn one_pixel_is_a_frame() {
 }
 
 #[test]
-fn white_sets_the_scale_of_pixels() {
+fn white_sets_what_is_too_faint_to_count() {
     let clip = clip();
-    let dim = |pixels: &Picture| pixels.iter().map(|&value| value as f64 / 1e4).collect();
-    let values: Vec<Vec<f64>> = clip.pictures.iter().map(dim).collect();
-    let frames: Vec<Frame> =
-        values.iter().map(|v| Frame::packed(v, Format::Rgb, HEIGHT, WIDTH).unwrap()).collect();
-    let options = KeyframeOptions { white: Some(0.0255), ..KeyframeOptions::default() };
-    let found = keyframes(&frames, None, None, &options, &Run::new()).unwrap();
-    assert_eq!(found.indices, clip.keyframes(None).indices);
+    let count = |white: f64| {
+        let options = KeyframeOptions { white: Some(white), ..KeyframeOptions::default() };
+        keyframes(&clip.frames(), None, None, &options, &Run::new()).unwrap().indices.len()
+    };
+    assert_eq!([255.0, 65535.0].map(count), [3, 1]);
 }
 
 #[test]

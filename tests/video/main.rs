@@ -3,5 +3,7 @@
 mod clips;
 mod features;
 mod input;
+mod local_change;
 mod shots;
 mod stream;
+mod weights;

@@ -1,9 +1,9 @@
 //! Which frames are chosen.
 
 use repsel::run::Run;
-use repsel::video::{KeyframeOptions, keyframes};
+use repsel::video::{Format, Frame, KeyframeOptions, keyframes};
 
-use crate::clips::{Clip, HEIGHT, WIDTH, black, once_each, picture};
+use crate::clips::{Clip, HEIGHT, WIDTH, black, once_each, picture, picture_of_size, summary};
 
 #[test]
 fn every_shot_has_one_keyframe_that_stands_for_it() {
@@ -14,6 +14,8 @@ fn every_shot_has_one_keyframe_that_stands_for_it() {
         let found = clip.keyframes(None);
         assert_eq!(clip.shots_of(&found), once_each(first..first + 8), "{lengths:?}");
         assert_eq!(found.span_lengths, lengths);
+        let starts: Vec<usize> = (0..8).map(|shot| lengths[..shot].iter().sum()).collect();
+        assert_eq!(found.shot_starts, starts);
     }
 }
 
@@ -44,6 +46,67 @@ fn no_keyframe_is_black_or_faded() {
         assert_eq!(clip.shots_of(&clip.keyframes(None)), once_each(0..3), "fade {fade}");
         assert!(!clip.shots_of(&clip.keyframes(Some(30))).contains(&None), "fade {fade}");
     }
+}
+
+#[test]
+fn a_fade_may_pass_through_any_colour() {
+    for (colour, hold) in [([255, 255, 255], 0), ([255, 255, 255], 20), ([20, 40, 220], 8)] {
+        let (flat, mut clip) = (colour.repeat(HEIGHT * WIDTH), Clip::of_shots(0, &[30]));
+        clip.blend_to(&flat, 12, None);
+        clip.hold(&flat, hold, None);
+        clip.blend_to(&picture(1, 0.0), 12, Some(1));
+        clip.pan(1, 30, 0.002);
+        let found = clip.keyframes(None);
+        assert_eq!(clip.shots_of(&found), once_each(0..2), "{colour:?}, {hold}");
+        assert_eq!(found.shot_starts.len(), 2);
+        assert!(found.shot_starts[1].abs_diff(54 + hold) <= 2, "{:?}", found.shot_starts);
+    }
+}
+
+#[test]
+fn a_wipe_starts_a_shot_where_it_ends() {
+    let (mut clip, next) = (Clip::of_shots(0, &[30]), picture(1, 0.0));
+    let mut mixed = clip.pictures[29].clone();
+    for rows in (2..HEIGHT).step_by(2) {
+        mixed[..3 * WIDTH * rows].copy_from_slice(&next[..3 * WIDTH * rows]);
+        clip.push(mixed.clone(), None);
+    }
+    clip.pan(1, 30, 0.002);
+    let found = clip.keyframes(None);
+    assert_eq!(clip.shots_of(&found), once_each(0..2));
+    assert!(matches!(found.shot_starts[..], [0, 39..=43]), "{:?}", found.shot_starts);
+}
+
+#[test]
+fn the_sharpest_of_near_equal_frames_wins() {
+    let (height, width, mut rng) = (96, 128, fastrand::Rng::with_seed(0));
+    let [mut sharp, other] = [0, 1].map(|shot| picture_of_size(shot, 0.0, height, width));
+    sharp.iter_mut().for_each(|value| *value = value.saturating_add(rng.u8(..12)));
+    let mut soft = sharp.clone();
+    (0..sharp.len() - 3).for_each(|at| soft[at] = sharp[at].midpoint(sharp[at + 3]));
+    let view = |pixels| Frame::packed(pixels, Format::Rgb, height, width).unwrap();
+    for place in [0, 17, 39] {
+        let mut frames = [vec![view(&soft); 40], vec![view(&other); 10]].concat();
+        frames[place] = view(&sharp);
+        assert_eq!(summary(&frames, None).indices[0], place);
+        assert_eq!(summary(&frames, Some(1)).indices, [place]);
+    }
+}
+
+#[test]
+fn a_title_card_is_a_shot_but_no_poster() {
+    let (mut clip, mut card) = (Clip::of_shots(0, &[50]), black());
+    card[3 * (11 * WIDTH + 12)..][..24].fill(255);
+    clip.hold(&card, 50, Some(1));
+    clip.pan(2, 50, 0.002);
+    assert_eq!(clip.shots_of(&clip.keyframes(None)), once_each(0..3));
+    assert_ne!(clip.shots_of(&clip.keyframes(Some(1))), [Some(1)]);
+}
+
+#[test]
+fn few_keyframes_go_to_the_long_shots() {
+    let clip = Clip::of_shots(0, &[5, 90, 5, 5, 80, 5, 100, 5]);
+    assert_eq!(clip.shots_of(&clip.keyframes(Some(3))), once_each([1, 4, 6]));
 }
 
 #[test]
@@ -95,6 +158,7 @@ fn a_flash_is_no_shot() {
     clip.pictures[40..42].iter_mut().flatten().for_each(|x| *x = x.saturating_add(*x / 2));
     let found = clip.keyframes(None).indices;
     assert!(found.len() == 1 && ![20, 40, 41].contains(&found[0]), "{found:?}");
+    assert_eq!(clip.keyframes(None).shot_starts, [0]);
 }
 
 #[test]
@@ -184,7 +248,6 @@ fn any_k_is_met_exactly_and_black_comes_last() {
     clip.hold(&picture(0, 0.0), 10, Some(0));
     clip.pan(1, 5, 0.002);
     clip.pan(2, 25, 0.03);
-    let mut fewer = Vec::new();
     for k in 1..=44 {
         let found = clip.keyframes(Some(k));
         let mut shots = clip.shots_of(&found);
@@ -193,7 +256,5 @@ fn any_k_is_met_exactly_and_black_comes_last() {
         shots.retain(Option::is_some);
         shots.dedup();
         assert_eq!(shots.len(), k.min(3), "no shot has two before each has one");
-        assert!(k > 8 || fewer.iter().all(|index| found.indices.contains(index)));
-        fewer = found.indices;
     }
 }

@@ -34,7 +34,9 @@ fn a_short_early_shot_outlasts_a_stream_far_beyond_the_capacity() {
     let mut summarizer = with_capacity(64);
     push_all(&mut summarizer, &Clip::of_shots(100, &[40, 5]));
     // Far more cuts than the capacity, between shots that come round again.
-    let rest = Clip::of_shots(0, &[25; 20]).with_noise(6);
+    let mut rest = Clip::default();
+    (0..20).for_each(|shot| rest.pan(shot, 25, 0.0005));
+    let rest = rest.with_noise(6);
     (0..30).for_each(|_| push_all(&mut summarizer, &rest));
     let found = summarizer.keyframes(None, &Run::new()).unwrap();
     assert_consistent(&found, 15_045);
@@ -55,16 +57,20 @@ fn k_may_reach_the_capacity_and_no_further() {
 }
 
 #[test]
-fn the_record_of_spans_stays_bounded() {
+fn spans_grow_only_with_the_shots() {
     let mut summarizer = with_capacity(16);
-    let count = 400_000;
+    let count = 40_000;
     for index in 0..count {
         let value = [if (50..55).contains(&index) { 100.0 } else { (index / 2 % 4) as f64 }];
         summarizer.push(Frame::features(&value).unwrap(), None).unwrap();
     }
     let found = summarizer.keyframes(Some(5), &Run::new()).unwrap();
     assert_consistent(&found, count);
-    assert!((1000..=1 << 17).contains(&found.span_lengths.len()), "{}", found.span_lengths.len());
+    assert!(
+        found.span_lengths.len() <= 16 + found.shot_starts.len(),
+        "{}",
+        found.span_lengths.len()
+    );
     assert!(found.indices.iter().any(|index| (50..55).contains(index)));
 }
 

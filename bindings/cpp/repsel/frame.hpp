@@ -54,21 +54,18 @@ public:
 
     /// Three planes. U and V have half the height and width of Y, rounded up, and equal strides.
     static Frame yuv420(const Matrix &y, const Matrix &u, const Matrix &v) {
-        for (const repsel_matrix *chroma : {u.get(), v.get()}) {
-            detail::require(chroma->rows == (y.rows() + 1) / 2 && chroma->cols == (y.cols() + 1) / 2,
-                            "U and V must have half the height and width of Y");
-            detail::require(chroma->element == y.get()->element &&
-                                chroma->row_stride == u.get()->row_stride &&
-                                chroma->col_stride == u.get()->col_stride,
-                            "U and V must have the type of Y, and equal strides");
-        }
         Frame frame;
-        frame.describe(*y.get(), REPSEL_YUV420);
-        frame.view_.u = u.get()->data;
-        frame.view_.v = v.get()->data;
-        frame.view_.chroma_row_stride = u.get()->row_stride;
-        frame.view_.chroma_col_stride = u.get()->col_stride;
+        detail::check(repsel_frame_of_planes(y.get(), u.get(), v.get(), &frame.view_));
         return frame;
+    }
+
+    /// Y, and a plane in which U and V come by turns. The rows of both are `row_stride` apart.
+    template <class T>
+    static Frame nv12(const T *y, const T *uv, std::size_t height, std::size_t width,
+                      std::ptrdiff_t row_stride) {
+        const std::size_t rows = (height + 1) / 2, cols = (width + 1) / 2;
+        return yuv420({y, height, width, row_stride, 1}, {uv, rows, cols, row_stride, 2},
+                      {uv + 1, rows, cols, row_stride, 2});
     }
 
     /// The caller's own features of a frame, such as a network's embedding, in any shape.

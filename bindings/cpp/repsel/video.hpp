@@ -22,6 +22,7 @@ struct Keyframes {
     std::vector<double> scores;        ///< How much of the video's variety each stands for.
     std::vector<std::size_t> counts;   ///< The number of frames that each stands for.
     std::vector<Span> spans;           ///< The whole stream, in order.
+    std::vector<std::size_t> shot_starts;  ///< The first frame of each shot.
 };
 
 namespace detail {
@@ -33,7 +34,8 @@ Keyframes find_keyframes(Function function, Arguments... arguments) {
                     read_array<double>(repsel_keyframes_timestamps, handle.get()),
                     read_array<double>(repsel_keyframes_scores, handle.get()),
                     read_array<std::size_t>(repsel_keyframes_counts, handle.get()),
-                    {}};
+                    {},
+                    read_array<std::size_t>(repsel_keyframes_shot_starts, handle.get())};
     const auto lengths = read_array<std::size_t>(repsel_keyframes_span_lengths, handle.get());
     const auto owners = read_array<std::size_t>(repsel_keyframes_span_keyframes, handle.get());
     for (std::size_t span = 0, first = 0; span < lengths.size(); first += lengths[span++]) {
@@ -51,9 +53,10 @@ public:
         : handle_(detail::create(repsel_summarizer_free, repsel_summarizer_new, options.get())) {}
 
     /// Takes the next frame, whose memory may be reused at once. The timestamp is by default its
-    /// index.
-    void push(const Frame &frame, std::optional<double> timestamp = std::nullopt) {
-        detail::check(repsel_summarizer_push(handle_.get(), frame.get(), detail::or_null(timestamp)));
+    /// index. Keyframes are drawn to frames with a high weight.
+    void push(const Frame &frame, std::optional<double> timestamp = std::nullopt, double weight = 1) {
+        detail::check(repsel_summarizer_push_weighted(handle_.get(), frame.get(),
+                                                      detail::or_null(timestamp), weight));
     }
 
     /// The number of frames pushed.

@@ -5,18 +5,24 @@ classdef Summarizer < handle
     %
     %   PUSH(S, FRAME) takes the next frame: an H x W, H x W x 3 or H x W x 4
     %   image, or a vector of your own features. PUSH(S, FRAME, TIMESTAMP) gives
-    %   its time, which is otherwise its number. S.count is the number pushed.
+    %   its time, which is otherwise its number. PUSH(S, FRAME, TIMESTAMP, WEIGHT)
+    %   draws keyframes to heavy frames. S.count is the number pushed.
     %
     %   [FOUND, ASSIGNMENTS] = KEYFRAMES(S) or KEYFRAMES(S, K) gives the keyframes
     %   so far, as REPSEL.KEYFRAMES does. Pushing may go on afterwards.
     %
     %   S = REPSEL.SUMMARIZER(NAME, VALUE) sets options:
     %
-    %     'format'    'gray', 'rgb', 'bgr', 'rgba', 'bgra', 'features', or 'yuv420'
-    %                 for frames {Y, U, V}; by default it follows each frame's shape
+    %     'format'    'gray', 'rgb', 'bgr', 'rgba', 'bgra', 'features', 'yuv420' for
+    %                 frames {Y, U, V}, or 'yuv420' and 'nv12' for W x 1.5H arrays as
+    %                 FREAD fills them; by default it follows each frame's shape
     %     'radius'    lower gives more keyframes
     %     'capacity'  the most frames that are remembered, and so the largest K
-    %     'white'     the value of a white pixel; set it for 10- to 16-bit video
+    %     'metric'    'euclidean' or 'cosine', for your own features
+    %     'standardize'
+    %                 true scales each of your features to a variance of 1
+    %     'white'     the difference between black and white; by default the
+    %                 frames' own range
     %     'threads', 'progress'
     %                 as for REPSEL.SELECT
     %
@@ -47,12 +53,15 @@ classdef Summarizer < handle
             self.id = repsel_mex('summarizer_new', self.pixel_format, self.options);
         end
 
-        function push(self, frame, timestamp)
-            %PUSH Take the next frame, with its time if that is given.
+        function push(self, frame, timestamp, weight)
+            %PUSH Take the next frame, with its time and weight if those are given.
             if nargin < 3
                 timestamp = [];
             end
-            repsel_mex('summarizer_push', self.id, frame, self.pixel_format, timestamp);
+            if nargin < 4
+                weight = 1;
+            end
+            repsel_mex('summarizer_push', self.id, frame, self.pixel_format, timestamp, weight);
         end
 
         function [found, assignments] = keyframes(self, k)

@@ -18,14 +18,15 @@ function [found, assignments] = keyframes(frames, varargin)
 %     counts      the number of frames that each stands for
 %     span_lengths, span_keyframes
 %                 the video, cut into runs of frames that share a keyframe
+%     shot_starts the number of the first frame of each shot
 %
 %   REPSEL.KEYFRAMES(FRAMES, K, TIMESTAMPS) takes each frame's time. K may be [].
 %
 %   [FOUND, ASSIGNMENTS] = REPSEL.KEYFRAMES(...) also gives each frame's
 %   keyframe, as a position in FOUND.indices.
 %
-%   REPSEL.KEYFRAMES(..., NAME, VALUE) takes 'timestamps' and the options of
-%   REPSEL.SUMMARIZER.
+%   REPSEL.KEYFRAMES(..., NAME, VALUE) takes 'timestamps', 'weights' with one
+%   for each frame, and the options of REPSEL.SUMMARIZER.
 %
 %   Example:
 %     shots = randi(255, 24, 32, 3, 4, 'uint8');
@@ -59,10 +60,17 @@ function found = from_reader(reader, k, timestamps, options)
 if ~isempty(timestamps)
     error('repsel:invalidInput', 'a VideoReader has its own timestamps');
 end
+[weights, options] = repsel.internal.take(options, 'weights', []);
 summarizer = repsel.Summarizer(options);
 while hasFrame(reader)
-    timestamp = reader.CurrentTime;
-    summarizer.push(readFrame(reader), timestamp);
+    [timestamp, weight] = deal(reader.CurrentTime, 1);
+    if summarizer.count < numel(weights)
+        weight = weights(summarizer.count + 1);
+    end
+    summarizer.push(readFrame(reader), timestamp, weight);
+end
+if ~isempty(weights) && numel(weights) ~= summarizer.count
+    error('repsel:invalidInput', 'there are %d weights for %d frames', numel(weights), summarizer.count);
 end
 found = summarizer.keyframes(k);
 end

@@ -20,7 +20,7 @@ static const struct {
     {"prox_tv", 4, run_prox_tv},
     {"keyframes", 5, run_keyframes},
     {"summarizer_new", 2, run_summarizer_new},
-    {"summarizer_push", 4, run_summarizer_push},
+    {"summarizer_push", 5, run_summarizer_push},
     {"summarizer_count", 1, run_summarizer_count},
     {"summarizer_keyframes", 3, run_summarizer_keyframes},
     {"summarizer_free", 1, run_summarizer_free},

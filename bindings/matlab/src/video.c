@@ -37,6 +37,7 @@ static mxArray *new_keyframes(repsel_keyframes *found) {
     SET_LENT(result, "counts", size_t, repsel_keyframes_counts, found, new_counts);
     SET_LENT(result, "span_lengths", size_t, repsel_keyframes_span_lengths, found, new_counts);
     SET_LENT(result, "span_keyframes", size_t, repsel_keyframes_span_keyframes, found, new_indices);
+    SET_LENT(result, "shot_starts", size_t, repsel_keyframes_shot_starts, found, new_indices);
     return result;
 }
 
@@ -82,12 +83,13 @@ static double pushed(const repsel_summarizer *summarizer) {
     return (double)count;
 }
 
-// id, frame, format, timestamp.
+// id, frame, format, timestamp, weight.
 mxArray *run_summarizer_push(const mxArray *const in[]) {
     const repsel_frame frame = frame_of(in[1], in[2]);
     const double time =
         mxIsEmpty(in[3]) ? pushed(summarizer_of(in[0])) + 1 : number_of(in[3], "timestamp");
-    check(repsel_summarizer_push(summarizer_of(in[0]), &frame, &time));
+    const double weight = number_of(in[4], "weight");
+    check(repsel_summarizer_push_weighted(summarizer_of(in[0]), &frame, &time, weight));
     return NULL;
 }
 

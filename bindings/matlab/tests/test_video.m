@@ -7,6 +7,7 @@ function test_one_keyframe_a_shot
 [found, assignments] = repsel.keyframes(video);
 assert(isequal(shot(found.indices), (1:3).') && isequal(assignments, shot));
 assert(isequal(found.timestamps, found.indices) && isequal(found.counts, [20; 10; 15]));
+assert(isequal(found.shot_starts, [1; 21; 31]));
 assert(numel(picks(repsel.keyframes(video, 5))) == 5);
 [~, assignments] = repsel.keyframes(video, 1);
 assert(isequal(assignments, ones(45, 1)));
@@ -22,7 +23,7 @@ function test_forms_agree
 video = clip();
 expected = picks(repsel.keyframes(video));
 cells = squeeze(num2cell(video, 1:3));
-forms = {{single(video) / 255}, {uint16(video) * 257}, {cells}, {struct('cdata', cells, 'colormap', [])}, ...
+forms = {{single(video) / 255}, {uint16(video) * 257}, {int16(video) * 3 - 900}, {cells}, {struct('cdata', cells, 'colormap', [])}, ...
     {cat(3, video, video(:, :, 1, :))}, {flip(video, 3), 'format', 'bgr'}};
 for form = forms
     assert(isequal(picks(repsel.keyframes(form{1}{:})), expected));
@@ -41,6 +42,24 @@ assert(sum(getfield(repsel.keyframes(grey(:, :, 1:3)), 'counts')) == 1);
 assert(sum(getfield(repsel.keyframes(grey(:, :, 1:3), 'format', 'gray'), 'counts')) == 3);
 end
 
+function test_nv12_as_fread_fills_it
+[video, shot] = clip();
+written = permute(squeeze(video([1:24, 1:12], :, 2, :)), [2, 1, 3]);
+assert(isequal(shot(picks(repsel.keyframes(written, 'format', 'nv12'))), (1:3).'));
+end
+
+function test_weights_steer_the_picks
+video = clip();
+weights = 1 + 999 * ((1:45) == 27);
+assert(picks(repsel.keyframes(video, 1, 'weights', weights)) == 27);
+summarizer = repsel.Summarizer();
+for t = 1:45
+    push(summarizer, video(:, :, :, t), [], weights(t));
+end
+assert(picks(keyframes(summarizer, 1)) == 27);
+assert_error(@() push(summarizer, video(:, :, :, 1), [], -1), 'invalidInput', 'weight of frame 46');
+end
+
 function test_reader
 [video, shot] = clip();
 folder = fullfile(fileparts(mfilename('fullpath')), 'stand_ins');
@@ -48,6 +67,7 @@ addpath(folder);
 restore = onCleanup(@() rmpath(folder));
 found = repsel.keyframes(VideoReader(video, 25), 3, 'radius', 1);
 assert(isequal(shot(found.indices), (1:3).') && isequal(found.timestamps, (found.indices - 1) / 25));
+assert(picks(repsel.keyframes(VideoReader(video, 25), 1, 'weights', double((1:45) == 27))) == 27);
 end
 
 function test_summarizer
@@ -70,7 +90,7 @@ function test_a_refused_frame_leaves_no_trace
 summarizer = repsel.Summarizer();
 summarizer.push(rand(20, 30));
 assert_error(@() summarizer.push(NaN(20, 30)), 'invalidInput', 'NaN');
-assert_error(@() summarizer.push(clip()), 'invalidInput', '4-D');
+assert_error(@() summarizer.push(clip()), 'invalidInput', '24 x 32 x 3 x 45');
 summarizer.push(rand(40, 10, 3));
 assert(summarizer.count == 2);
 end
@@ -87,9 +107,9 @@ assert_error(@() repsel.keyframes('clip.mp4'), 'invalidInput', 'name of a file')
 assert_error(@() repsel.keyframes({}), 'invalidInput', 'no frames');
 assert_error(@() repsel.keyframes([]), 'invalidInput', 'no frames');
 assert_error(@() repsel.keyframes(cell(1, 2)), 'invalidInput', 'frame');
-assert_error(@() repsel.keyframes(video(:, :, 1:2, :)), 'invalidInput', '24 x 32 x 2');
+assert_error(@() repsel.keyframes(video(:, :, [1:3, 1:2], :)), 'invalidInput', '24 x 32 x 5');
 assert_error(@() repsel.keyframes(video, 'format', 'rgba'), 'invalidInput', 'x 4');
-assert_error(@() repsel.keyframes(video, 'format', 'yuv420'), 'invalidInput', '{Y, U, V}');
+assert_error(@() repsel.keyframes(video, 'format', 'yuv420'), 'invalidInput', '1.5 height x width');
 assert_error(@() repsel.keyframes({{ones(4), ones(2), 1}}, 'format', 'yuv420'), 'invalidInput', '2 x 2');
 assert_error(@() repsel.keyframes(video, [], 1:3), 'invalidInput', '45 frames, but 3 timestamps');
 assert_error(@() repsel.keyframes(video, [], [1:44, NaN]), 'invalidInput', 'frame 45');

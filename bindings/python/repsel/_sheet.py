@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import count, integers, numeric
+from ._frames import as_pixels
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -59,7 +60,7 @@ def contact_sheet(
     if 0 in (count(columns, "columns"), count(size, "size")):
         raise ValueError("columns and size must be at least 1")
 
-    arrays = [_unflatten(numeric(images[index], "images"), shape) for index in indices]
+    arrays = [_unflatten(numeric(as_pixels(images[index]), "images"), shape) for index in indices]
     tiles = [_resize(Image.fromarray(array), size) for array in _to_bytes(arrays)]
     width = max(tile.width for tile in tiles) + _MARGIN
     height = max(tile.height for tile in tiles) + _CAPTION_HEIGHT + _MARGIN

@@ -1,8 +1,11 @@
 import itertools
 import pickle
+import sys
+import wave
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
+import av
 import cv2
 import numpy as np
 import pandas as pd
@@ -37,6 +40,7 @@ def test_each_shot_has_a_keyframe_that_stands_for_it(clip):
     found = repsel.keyframes(clip)
     assert shots_of(found) == [1, 2, 3]
     assert found.timestamps.tolist() == found.indices.tolist()
+    assert found.shot_starts.tolist() == [0, 40, 45]
     assert found.scores.sum() == pytest.approx(1)
     assert (found.assignments[10:] == SHOTS[10:] - 1).all()
     assert (np.bincount(found.assignments) == found.counts).all()
@@ -59,6 +63,10 @@ def test_exactly_k(clip, k):
         (lambda frame: np.asfortranarray(frame / 255), None),
         (lambda frame: frame.astype(np.float32), None),
         (lambda frame: frame.astype(np.uint16) * 257, None),
+        (lambda frame: frame.astype(np.uint16) * 3 + 8000, None),
+        (lambda frame: frame.astype(np.int16) * 4 - 500, None),
+        (lambda frame: (frame / 255 - 0.45) / 0.225, None),
+        (lambda frame: frame.transpose(2, 0, 1).copy(), None),
         (Image.fromarray, None),
     ],
 )
@@ -77,6 +85,115 @@ def test_grey_yuv_and_features(clip):
     vectors = clip[:, ::16, ::16].reshape(len(clip), -1)
     assert shots_of(repsel.keyframes(vectors)) == [0, 1, 2, 3]
     assert shots_of(repsel.keyframes(pd.DataFrame(vectors))) == [0, 1, 2, 3]
+
+
+def test_nv12(clip):
+    planar = [cv2.cvtColor(frame, cv2.COLOR_RGB2YUV_I420) for frame in clip]
+    pairs = [(frame[:96], np.dstack(frame[96:].reshape(2, 48, 64))) for frame in planar]
+    stacked = [np.vstack([y, uv.reshape(48, 128)]) for y, uv in pairs]
+    expected = repsel.keyframes(planar, 5, format="yuv420")
+    for frames in (pairs, stacked):
+        assert (repsel.keyframes(frames, 5, format="nv12").scores == expected.scores).all()
+
+
+def test_masks_and_palettes(clip):
+    masks = np.random.default_rng(0).random((4, 6, 8)).repeat(16, 1).repeat(16, 2) > 0.5
+    assert repsel.keyframes(masks.repeat(20, 0)).counts.tolist() == [20] * 4
+    picture = Image.fromarray(clip[20]).quantize()
+    assert len(repsel.keyframes([picture] * 20 + [picture.convert("RGB")] * 20)) == 1
+
+
+def test_weights_steer_the_picks(clip):
+    weights = np.where(np.arange(len(clip)) == 42, 1000, 1)
+    for given in (weights, iter(weights)):
+        assert repsel.keyframes(clip, 1, weights=given).indices.tolist() == [42]
+
+
+def test_features_may_be_compared_by_cosine(clip):
+    vectors = clip[10:, ::16, ::16].reshape(len(clip) - 10, -1) * np.tile([[1], [50]], (28, 1))
+    assert repsel.keyframes(vectors, metric="cosine").counts.tolist() == LENGTHS[1:]
+
+
+def test_a_result_without_shots_still_unpickles(clip):
+    found = repsel.keyframes(clip)
+    del vars(found)["shot_starts"], vars(found)["path"]
+    loaded = pickle.loads(pickle.dumps(found))
+    assert (len(loaded), loaded.shot_starts.size, loaded.path) == (3, 0, None)
+
+
+def write(path, frames, codec="mpeg4", pix_fmt="yuv420p", ticks=None):
+    """`ticks` are the frames' times in 25ths of a second."""
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(
+            codec, 25, {"qmax": "2"}, width=128, height=96, pix_fmt=pix_fmt
+        )
+        for index, pixels in enumerate(frames):
+            frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
+            frame.pts = index if ticks is None else int(ticks[index])
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+def assert_alike(images, frames):
+    for image, frame in zip(images, frames, strict=True):
+        assert np.abs(np.asarray(image, float) - frame).mean() < 6
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "pix_fmt"),
+    [
+        ("clip.mp4", "mpeg4", "yuv420p"),
+        ("clip.ts", "mpeg2video", "yuv420p"),
+        ("clip.avi", "mjpeg", "yuvj422p"),
+        ("clip.mkv", "ffv1", "yuv444p12le"),
+        ("clip.m2v", "mpeg2video", "yuv420p"),
+    ],
+)
+def test_a_file_is_read_and_its_keyframes_come_back(clip, tmp_path, name, codec, pix_fmt):
+    found = repsel.keyframes(write(tmp_path / name, clip, codec, pix_fmt))
+    assert shots_of(found) == [1, 2, 3]
+    assert np.diff(found.timestamps) == pytest.approx(np.diff(found.indices) / 25)
+    assert_alike(found.images(), clip[found.indices])
+
+
+def test_a_file_keeps_its_own_times_and_is_saved_and_drawn(clip, tmp_path):
+    ticks = np.cumsum(np.where(SHOTS < 2, 5, 1))
+    found = repsel.keyframes(str(write(tmp_path / "clip.mkv", clip, ticks=ticks)), 2)
+    assert found.timestamps == pytest.approx(ticks[found.indices] / 25)
+    paths = found.save(tmp_path / "new" / "folder")
+    assert [path.name for path in paths] == [f"clip-{index:06d}.jpg" for index in found.indices]
+    assert_alike(map(Image.open, paths), clip[found.indices])
+    assert found.contact_sheet(columns=2, size=64).size == (140, 72)
+    with pytest.raises(ValueError, match="no file was read"):
+        repsel.keyframes(clip).images()
+
+
+def test_a_rotated_file_gives_upright_images(clip, tmp_path):
+    path = write(tmp_path / "clip.mp4", clip)
+    # The track header's matrix, as a phone sets it for a quarter turn clockwise.
+    content, one = bytearray(path.read_bytes()), 1 << 16
+    at = content.index(b"tkhd") + 44
+    content[at : at + 20] = np.array([0, one, 0, -one, 0], ">i4").tobytes()
+    path.write_bytes(content)
+    found = repsel.keyframes(path)
+    assert_alike(found.images(), np.rot90(clip[found.indices], -1, (1, 2)))
+
+
+def test_an_unreadable_file_is_named(tmp_path, monkeypatch):
+    (tmp_path / "text.mp4").write_text("no video")
+    with wave.open(str(tmp_path / "sound.wav"), "w") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(1600))
+    with pytest.raises(FileNotFoundError, match=r"missing\.mp4' cannot be read"):
+        repsel.keyframes(tmp_path / "missing.mp4")
+    with pytest.raises(ValueError, match=r"text\.mp4' cannot be read as a video"):
+        repsel.keyframes(tmp_path / "text.mp4")
+    with pytest.raises(ValueError, match="no video stream"):
+        repsel.keyframes(tmp_path / "sound.wav")
+    monkeypatch.setitem(sys.modules, "av", None)
+    with pytest.raises(ImportError, match=r"repsel\[video\]"):
+        repsel.keyframes(tmp_path / "text.mp4")
 
 
 def test_timestamps_come_back(clip):
@@ -130,17 +247,19 @@ GREY = np.ones((6, 8))
     ("frames", "arguments", "error", "message"),
     [
         ([], {}, ValueError, "no frames"),
-        ("clip.mp4", {}, TypeError, "not the name of a file"),
+        ("clip.mp4", {"timestamps": [0]}, ValueError, "its own timestamps"),
         ([GREY, None], {}, TypeError, "frame is None"),
         ([GREY], {"k": 2}, ValueError, "from 1 to 1"),
         ([GREY, GREY * np.nan], {}, ValueError, "frame 1 has NaN .* row 0, column 0"),
-        ([np.ones((3, 6, 8))], {}, ValueError, r"x 1, 3 or 4, not of shape \(3, 6, 8\)"),
+        ([np.ones((5, 6, 8))], {}, ValueError, "up to 4 channels last or first, not 5 x 6 x 8"),
         ([GREY], {"format": "bgr"}, ValueError, "height x width x 3"),
-        ([GREY], {"format": "cmyk"}, ValueError, "format must be one of"),
-        ([GREY[:5]], {"format": "yuv420"}, ValueError, "a yuv420 frame must be"),
-        ([(GREY, GREY, GREY)], {"format": "yuv420"}, ValueError, "half its height"),
+        ([GREY], {"format": "cmyk"}, ValueError, "'format' must be one of"),
+        ([GREY[:5]], {"format": "yuv420"}, ValueError, "1.5 height x width"),
+        ([(GREY, GREY, GREY)], {"format": "yuv420"}, ValueError, "half the height"),
         ([GREY, GREY], {"timestamps": [0]}, ValueError, "more frames"),
         ([GREY], {"timestamps": [0, 1]}, ValueError, "more timestamps"),
+        ([GREY], {"weights": [1, 1]}, ValueError, "more weights"),
+        ([GREY], {"metric": "cosine"}, ValueError, "for feature vectors"),
         ([GREY], {"raduis": 2}, ValueError, "did you mean 'radius'"),
     ],
 )

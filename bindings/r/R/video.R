@@ -14,7 +14,7 @@ keyframes.default <- function(x, k = NULL, timestamps = NULL, format = NULL, ...
   if (is.null(timestamps)) timestamps <- seq_len(count)
   times <- as_times(timestamps, count)
   k <- optional_count(k, "k")
-  format <- format_code(format)
+  format <- as_format(format)
   x <- as_readable(x)
   found <- with_options(list(...), function(handle) .Call(C_summarize, x, format, k, times, handle))
   found$timestamps <- timestamps[found$indices]
@@ -29,14 +29,9 @@ new_keyframes <- function(found) {
   structure(found, class = "repsel_keyframes")
 }
 
-# A repsel_format, or NA for the one that each frame's shape suggests.
-format_code <- function(format) {
-  if (is.null(format)) return(NA_integer_)
-  formats <- c("gray", "rgb", "bgr", "rgba", "bgra", "yuv420", "features")
-  if (!is_string(format) || !format %in% formats) {
-    refuse_option("format", "must be one of ", toString(formats))
-  }
-  match(format, formats) - 1L
+as_format <- function(format) {
+  if (!is.null(format) && !is_string(format)) refuse_option("format", "must be one string")
+  format
 }
 
 as_times <- function(timestamps, count) {
@@ -50,9 +45,10 @@ as_times <- function(timestamps, count) {
 }
 
 summarizer <- function(format = NULL, ...) {
-  handle <- with_options(list(...), function(handle) .Call(C_summarizer, handle))
+  format <- as_format(format)
+  handle <- with_options(list(...), function(handle) .Call(C_summarizer, format, handle))
   state <- new_cache(
-    handle = handle, format = format_code(format), progress = list(...)[["progress"]],
+    handle = handle, format = format, progress = list(...)[["progress"]],
     count = 0L, is_choosing = FALSE
   )
   structure(state, class = "repsel_summarizer")
@@ -63,7 +59,7 @@ summarizer_handle <- function(x) {
   live_handle(x, refuse("a summarizer cannot be saved or sent to another process"))
 }
 
-push_frame <- function(x, frame, timestamp = NULL) {
+push_frame <- function(x, frame, timestamp = NULL, weight = 1) {
   handle <- summarizer_handle(x)
   # A progress function could otherwise change the frames under the library's feet.
   if (x$is_choosing) refuse("a frame cannot be pushed while keyframes are being chosen")
@@ -71,7 +67,8 @@ push_frame <- function(x, frame, timestamp = NULL) {
   if (inherits(timestamp, "difftime")) units(timestamp) <- "secs"
   if (inherits(timestamp, "POSIXlt")) timestamp <- as.POSIXct(timestamp)
   time <- if (!is.null(timestamp)) as_times(timestamp, 1)
-  x$count <- .Call(C_push, handle, frame, x$format, time)
+  if (!is_numbers(weight) || length(weight) != 1) refuse("weight must be one number")
+  x$count <- .Call(C_push, handle, frame, x$format, time, as.double(weight))
   x$time_attributes <- if (is.object(timestamp)) attributes(unname(timestamp))
   invisible(x)
 }

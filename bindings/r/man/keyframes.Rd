@@ -19,7 +19,7 @@ keyframes(x, k = NULL, ...)
 
 summarizer(format = NULL, ...)
 
-push_frame(x, frame, timestamp = NULL)
+push_frame(x, frame, timestamp = NULL, weight = 1)
 }
 \arguments{
   \item{x}{A summarizer. For \code{keyframes} also a list of frames, an array of three or four
@@ -29,19 +29,25 @@ push_frame(x, frame, timestamp = NULL)
   \item{timestamps, timestamp}{Numbers, dates or times, one for each frame. They are only handed
     back. By default a frame has its number.}
   \item{format}{\code{"gray"}, \code{"rgb"}, \code{"bgr"}, \code{"rgba"}, \code{"bgra"},
-    \code{"yuv420"} or \code{"features"}. By default it follows each frame's shape.}
+    \code{"yuv420"}, \code{"nv12"} or \code{"features"}. By default it follows each frame's shape.}
+  \item{weight}{How much the frame counts, such as its relevance. Keyframes are drawn to heavy
+    frames, and one of weight 0 is picked only when no other is left.}
   \item{...}{Options. The keyframes of a summarizer take only the last two.
     \describe{
-      \item{\code{radius}}{Scales the distance within which frames of one scene are
-        near-duplicates. A lower value gives more keyframes.}
+      \item{\code{radius}}{Scales how much a shot must change to get another keyframe. A lower
+        value gives more.}
       \item{\code{capacity}}{The most frames that are remembered, and so the largest \code{k}.}
-      \item{\code{white}}{The value of a white pixel. By default it is found from the frames.}
+      \item{\code{weights}}{For frames that are in memory, the \code{weight} of each.}
+      \item{\code{metric}, \code{standardize}}{For your own features: \code{"euclidean"} or
+        \code{"cosine"}, and whether each feature is first scaled to a variance of 1.}
+      \item{\code{white}}{The difference between black and white, against which faint changes are
+        judged. By default it is the range of the frames.}
       \item{\code{threads}, \code{progress}}{See \link{repsel-package}.}
     }
   }
 }
 \section{Frames}{
-  A frame is raw or numeric, and the size may change along the way. Its shape is the first of these
+  A frame is raw, logical or numeric, in any range, and the size may change along the way. Its shape is the first of these
   that fits:
   \tabular{ll}{
     a vector \tab your own features \cr
@@ -51,7 +57,7 @@ push_frame(x, frame, timestamp = NULL)
     channels x width x height \tab packed pixels, in the order in which a decoder writes them
   }
   A \code{"yuv420"} frame is a matrix of width x (1.5 * height), filled with the planes Y, U and V
-  in the order in which a decoder writes them.
+  in the order in which a decoder writes them. In \code{"nv12"}, U and V come by turns.
 }
 \value{
   \code{keyframes} gives a list of class \code{repsel_keyframes}, which has
@@ -61,6 +67,7 @@ push_frame(x, frame, timestamp = NULL)
   \item{scores}{The share of the selection's row norms held by the frames that each stands for.}
   \item{counts}{The number of frames that each stands for.}
   \item{assignments}{Each frame's keyframe, as a position in \code{indices}.}
+  \item{shot_starts}{The number of the first frame of each shot.}
 
   A summarizer is changed in place, and \code{push_frame} returns it invisibly. It cannot be saved.
 }

@@ -88,8 +88,8 @@ void put_report(SEXP record, const repsel_report *report);
     X(graph_edges, 1)         \
     X(prox_tv, 4)             \
     X(summarize, 5)           \
-    X(summarizer, 1)          \
-    X(push, 4)                \
+    X(summarizer, 2)          \
+    X(push, 5)                \
     X(keyframes, 3)           \
     X(are_ready, 2)           \
     X(split_rows, 2)          \
