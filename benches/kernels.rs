@@ -5,11 +5,10 @@ use std::time::Instant;
 
 use faer::Mat;
 use repsel::data::Matrix;
-use repsel::graph::{GraphOptions, Search, weight_graphs};
 use repsel::linalg::simd::vectorized;
 use repsel::linalg::{self, Real};
 use repsel::run::{Result, Run};
-use repsel::space::Samples;
+use repsel::{GraphOptions, Search, similarity_graph};
 
 /// Multiply-adds a second, in the best of a few calls.
 fn rate<T>(work: usize, mut call: impl FnMut() -> Result<T>) -> Result<f64> {
@@ -89,9 +88,9 @@ fn main() -> Result<()> {
 
     // On noise no pair can be skipped.
     let values: Vec<f64> = samples.col_iter().flat_map(linalg::slice).copied().collect();
-    let noise = Samples::new(Matrix::from_rows(&values, count, dim)?, "X", run)?.centered();
+    let noise = Matrix::from_rows(&values, count, dim)?;
     let exact = GraphOptions { neighbors: Search::Exact, ..Default::default() };
-    let graphs = || weight_graphs(&noise, &exact, run);
-    row("Both graphs on noise, 16-bit", "8,000 x 784", rate(count * count * dim / 2, graphs)?, 2.0);
+    let graphs = || similarity_graph(noise, &exact, run);
+    row("A graph on noise, 16-bit", "8,000 x 784", rate(count * count * dim / 2, graphs)?, 2.0);
     Ok(())
 }

@@ -4,9 +4,9 @@ mod edges;
 mod forest;
 mod weights;
 
-pub use crate::neighbors::{Neighbor, Neighbors, Search, nearest};
 pub use edges::{Edge, Graph};
 pub(crate) use forest::{Adjacency, Arc, Forest};
-pub use weights::{
-    GraphOptions, WeightGraphs, dissimilarity_graph, similarity_graph, weight_graphs,
-};
+#[cfg(test)]
+pub(crate) use weights::WeightGraphs;
+pub(crate) use weights::weight_graphs;
+pub use weights::{GraphOptions, dissimilarity_graph, similarity_graph};

@@ -36,7 +36,7 @@ pub(crate) use copies::{Copies, originals};
 pub(crate) use exact::{ExactDistance, measure, measure_pairs};
 pub use median::median_squared_distance;
 use median::{MAX_EXACT_MEDIAN, MedianBracket};
-pub use nearest::{Neighbor, Neighbors, nearest};
+pub use nearest::nearest;
 use pca_bound::PcaBound;
 pub(crate) use points::Points;
 pub(crate) use products::{LANES, Lanes};

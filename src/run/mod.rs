@@ -2,7 +2,7 @@
 
 mod context;
 mod error;
-pub mod memory;
+pub(crate) mod memory;
 mod options;
 mod periodic;
 mod pool;
@@ -11,7 +11,8 @@ mod system;
 mod value;
 mod work;
 
-pub use context::{Progress, Run, blocks};
+pub(crate) use context::blocks;
+pub use context::{Progress, Run};
 pub use error::{Error, ErrorKind, Result};
 pub use options::{Bounds, OptionInfo, Options};
 pub(crate) use options::{check_option, options, parse_option, unknown_option};

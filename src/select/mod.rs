@@ -6,12 +6,12 @@
 mod assignment;
 mod checks;
 mod copies;
-pub mod coverage;
+pub(crate) mod coverage;
 mod deduplicate;
 mod embedding;
 mod explained;
 mod options;
-pub mod outliers;
+pub(crate) mod outliers;
 pub mod prototypes;
 mod ranking;
 mod roles;

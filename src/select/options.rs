@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::graph::{Graph, Search};
+use crate::graph::Graph;
+use crate::neighbors::Search;
 use crate::run::{Bounds, Solver, choice, options};
 use crate::space::Metric;
 use crate::space::kernel::KernelKind;

@@ -2,12 +2,12 @@
 
 use std::ops::ControlFlow;
 
+use repsel::KernelKind;
 use repsel::bags::{
     BagOptions, Bags, ClassWeight, Classifier, Labels, Output, Penalty, TuneOptions,
 };
 use repsel::data::Matrix;
 use repsel::run::{ErrorKind, Options, Result, Run, Value};
-use repsel::space::kernel::KernelKind;
 
 use crate::data::{Data, PENALTIES};
 use crate::largest_difference;

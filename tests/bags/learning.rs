@@ -1,11 +1,11 @@
 //! Instance scores, the path, tuning and nested cross-validation, each against plain fits.
 
+use repsel::KernelKind;
 use repsel::bags::{
     BagOptions, ClassWeight, Classifier, Output, PathOptions, Penalty, TuneOptions,
     ValidationOptions, cross_validate, path,
 };
 use repsel::run::Run;
-use repsel::space::kernel::KernelKind;
 
 use crate::data::{Data, PENALTIES};
 use crate::largest_difference;

@@ -1,9 +1,9 @@
 //! Random problems, each checked against a certificate that is recomputed here from the whole
 //! kernel. REPSEL_PROBLEMS sets how many there are for each penalty.
 
+use repsel::KernelKind;
 use repsel::bags::{BagOptions, ClassWeight, Classifier, Penalty, Pooling};
 use repsel::run::Solver;
-use repsel::space::kernel::KernelKind;
 
 use crate::data::{Data, PENALTIES};
 

@@ -1,8 +1,8 @@
 //! The model's bytes.
 
+use repsel::KernelKind;
 use repsel::bags::{BagOptions, Classifier, Labels, TuneOptions};
 use repsel::run::{ErrorKind, Run};
-use repsel::space::kernel::KernelKind;
 
 use crate::data::Data;
 use crate::largest_difference;

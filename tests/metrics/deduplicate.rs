@@ -1,10 +1,10 @@
 //! `deduplicate`, against the greedy rule applied pair by pair.
 
+use repsel::Metric;
+use repsel::Search;
 use repsel::data::Matrix;
-use repsel::graph::Search;
 use repsel::run::Run;
 use repsel::select::{DeduplicateOptions, Deduplication, deduplicate};
-use repsel::space::Metric;
 
 use crate::Data;
 use crate::sparse::{Csr, texts};

@@ -1,9 +1,9 @@
 //! Element types, the cosine metric, standardising, and `assign`.
 
+use repsel::Metric;
 use repsel::data::{Elements, Matrix, f16};
 use repsel::run::Run;
 use repsel::select::{AssignOptions, assign};
-use repsel::space::Metric;
 
 use crate::{Data, Input, assert_same_cost, assert_same_graphs, assert_same_scores};
 

@@ -6,12 +6,12 @@ mod dense;
 mod precomputed;
 mod sparse;
 
+use repsel::Metric;
 use repsel::data::Matrix;
 use repsel::graph::{Graph, GraphOptions, dissimilarity_graph, similarity_graph};
 use repsel::run::Run;
 use repsel::select::prototypes::{PrototypeOptions, Prototypes, prototypes};
 use repsel::select::{SelectOptions, Selection, select};
-use repsel::space::Metric;
 
 /// Row-major samples.
 #[derive(Clone)]

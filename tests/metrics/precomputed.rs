@@ -1,7 +1,7 @@
 //! Distances given as a square or a condensed matrix.
 
+use repsel::Metric;
 use repsel::data::Matrix;
-use repsel::space::Metric;
 
 use crate::{Data, Input, assert_same_cost, assert_same_graphs, assert_same_scores};
 

@@ -1,9 +1,9 @@
 //! Compressed sparse rows.
 
+use repsel::Metric;
 use repsel::data::Matrix;
 use repsel::run::Run;
 use repsel::select::{AssignOptions, assign};
-use repsel::space::Metric;
 
 use crate::{Data, Input, assert_same_cost, assert_same_graphs, assert_same_scores};
 

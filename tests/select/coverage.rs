@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use repsel::KernelKind;
 use repsel::select::{Method, Ranking, SelectOptions};
-use repsel::space::kernel::KernelKind;
 
 use crate::data::{Data, dot, is_distinct, normal};
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use repsel::KernelKind;
 use repsel::graph::{Graph, dissimilarity_graph, similarity_graph};
 use repsel::run::{Run, Solver};
 use repsel::select::{Method, Ranking, SelectOptions, outlier_scores};
-use repsel::space::kernel::KernelKind;
 
 use crate::data::{Data, dot, is_distinct};
 

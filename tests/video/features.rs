@@ -1,7 +1,7 @@
 //! Streams of the caller's own feature vectors.
 
+use repsel::Metric;
 use repsel::run::{Result, Run};
-use repsel::space::Metric;
 use repsel::video::{Format, Frame, KeyframeOptions, Keyframes, keyframes};
 
 use crate::clips::summary;

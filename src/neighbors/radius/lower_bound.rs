@@ -42,7 +42,9 @@ impl LowerBound {
         };
         let mut axes = None;
         if members.len() >= MIN_SAMPLES && dim >= 2 * RANKS[0] {
-            let probes = fastrand::Rng::with_seed(0).choose_multiple(members, PROBES);
+            let mut rng = fastrand::Rng::with_seed(0);
+            let mut probes = rng.choose_multiple(members, 2 * PROBES);
+            rng.shuffle(&mut probes);
             let probes = place(&Vec::from_iter(probes.into_iter().map(|&probe| probe as usize)))?;
             axes = cheapest_axes(probes, radius, run)?;
         }
@@ -91,8 +93,10 @@ impl LowerBound {
 fn cheapest_axes(probes: Mat<f32>, radius: f32, run: &Run) -> Result<Option<Mat<f32>>> {
     let dim = probes.nrows();
     let ranks = &RANKS[..RANKS.partition_point(|&rank| 2 * rank <= dim)];
-    let (axes, _) = principal_axes(probes.clone(), ranks[ranks.len() - 1], run)?;
-    let points = linalg::product(axes.transpose(), probes.as_ref(), run)?;
+    // Axes spread out the points that they were fitted to, so others must judge them.
+    let (fitted, held_out) = probes.split_at_col(PROBES);
+    let (axes, _) = principal_axes(fitted.to_owned(), ranks[ranks.len() - 1], run)?;
+    let points = linalg::product(axes.transpose(), held_out, run)?;
     let mut passed = vec![0; ranks.len()];
     for (a, b) in (0..PROBES).flat_map(|a| (0..a).map(move |b| (a, b))) {
         let [a, b] = [a, b].map(|probe| points.col_as_slice(probe));

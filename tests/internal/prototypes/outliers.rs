@@ -1,7 +1,7 @@
-use repsel::run::Run;
-use repsel::select::outliers::{rejected, scores};
+use crate::run::Run;
+use crate::select::outliers::{rejected, scores};
 
-use crate::Data;
+use super::Data;
 
 fn scored(data: &Data) -> Vec<f64> {
     scores(&data.samples(), &Run::new()).unwrap()

@@ -1,11 +1,11 @@
 use std::ops::ControlFlow;
 
-use repsel::data::Matrix;
-use repsel::graph::Search;
-use repsel::run::{ErrorKind, Run};
-use repsel::select::prototypes::{PrototypeOptions, Prototypes, prototypes};
+use crate::data::Matrix;
+use crate::neighbors::Search;
+use crate::run::{ErrorKind, Run};
+use crate::select::prototypes::{PrototypeOptions, Prototypes, prototypes};
 
-use crate::{Data, count_distinct};
+use super::{Data, count_distinct};
 
 const SEARCHES: [Search; 2] = [Search::Auto, Search::Approximate];
 

@@ -1,12 +1,12 @@
 //! Coverage, outliers and prototypes, against brute force.
 
 mod coverage;
+mod medoids;
 mod outliers;
-mod prototypes;
 
-use repsel::data::Matrix;
-use repsel::run::Run;
-use repsel::space::Samples;
+use crate::data::Matrix;
+use crate::run::Run;
+use crate::space::Samples;
 
 /// Samples stored row after row.
 #[derive(Clone)]

@@ -2,12 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use repsel::data::Matrix;
-use repsel::graph::{GraphOptions, similarity_graph, weight_graphs};
-use repsel::run::{ErrorKind, Run};
-use repsel::space::Samples;
+use crate::data::Matrix;
+use crate::graph::{GraphOptions, similarity_graph, weight_graphs};
+use crate::run::{ErrorKind, Run};
+use crate::space::Samples;
 
-use crate::data::{Data, assert_edges, assert_exact, counts, edges};
+use super::data::{Data, assert_edges, assert_exact, counts, edges};
 
 fn tied_sets() -> [Data; 3] {
     [Data::integers(900, 30, 3, 0), Data::integers(300, 3, 9, 1), Data::integers(5000, 2, 90, 2)]

@@ -1,10 +1,10 @@
 //! Seeded data, and the plain definitions that the searches must agree with.
 
-use repsel::data::Matrix;
-use repsel::graph::{Graph, GraphOptions, WeightGraphs, weight_graphs};
-use repsel::linalg::simd::squared_distance;
-use repsel::run::Run;
-use repsel::space::Samples;
+use crate::data::Matrix;
+use crate::graph::{Graph, GraphOptions, WeightGraphs, weight_graphs};
+use crate::linalg::simd::squared_distance;
+use crate::run::Run;
+use crate::space::Samples;
 
 pub type Edges = Vec<(usize, usize, f64)>;
 

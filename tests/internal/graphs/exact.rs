@@ -2,11 +2,12 @@
 
 use std::fs;
 
-use repsel::graph::{GraphOptions, Search, nearest};
-use repsel::run::Run;
+use crate::graph::GraphOptions;
+use crate::neighbors::{Search, nearest};
+use crate::run::Run;
 use serde::Deserialize;
 
-use crate::data::{Data, Edges, assert_edges, assert_exact, counts};
+use super::data::{Data, Edges, assert_edges, assert_exact, counts};
 
 #[derive(Deserialize)]
 struct Case {

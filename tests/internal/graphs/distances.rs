@@ -1,9 +1,9 @@
 //! `assign` and the median.
 
-use repsel::neighbors::{assign, median_squared_distance};
-use repsel::run::Run;
+use crate::neighbors::{assign, median_squared_distance};
+use crate::run::Run;
 
-use crate::data::{Data, least};
+use super::data::{Data, least};
 
 fn assert_assigned(data: &Data, picks: &[usize]) {
     let samples = data.samples();

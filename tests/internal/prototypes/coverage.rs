@@ -1,7 +1,7 @@
-use repsel::run::Run;
-use repsel::select::coverage::fill;
+use crate::run::Run;
+use crate::select::coverage::fill;
 
-use crate::{Data, count_distinct};
+use super::{Data, count_distinct};
 
 fn filled(data: &Data, start: &[usize], k: usize) -> Vec<usize> {
     let mut picks = start.to_vec();

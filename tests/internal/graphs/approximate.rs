@@ -1,9 +1,10 @@
 //! The approximate search: when it is used, and how much it finds.
 
-use repsel::graph::{Graph, GraphOptions, Search, nearest, weight_graphs};
-use repsel::run::Run;
+use crate::graph::{Graph, GraphOptions, weight_graphs};
+use crate::neighbors::{Search, nearest};
+use crate::run::Run;
 
-use crate::data::{Data, assert_exact, counts, edges};
+use super::data::{Data, assert_exact, counts, edges};
 
 fn by(neighbors: Search) -> GraphOptions {
     GraphOptions { neighbors, ..counts(2, 3) }
