@@ -16,7 +16,8 @@ typedef enum {
     PATH,
     NESTED,
     PREDICT,
-    VIDEO
+    VIDEO,
+    DEDUPLICATE
 } verb;
 
 typedef struct {
@@ -129,6 +130,7 @@ static repsel_status perform(const job *ready) {
     const repsel_bags bags = {x, bag_count, ids};
     const repsel_labels labels = {ready->numbers, NULL, bag_count};
     repsel_prototypes *prototypes;
+    repsel_deduplication *distinct;
     repsel_graph *graph;
     repsel_classifier *model;
     repsel_table *table;
@@ -138,6 +140,7 @@ static repsel_status perform(const job *ready) {
         case SELECT: return select_with_coefficients(ready);
         case OUTLIERS: return repsel_outlier_scores(x, options, ready->numbers, x->rows);
         case PROTOTYPES: return repsel_prototypes_new(x, k, NULL, 0, options, &prototypes);
+        case DEDUPLICATE: return repsel_deduplicate(x, 0.01, NULL, options, &distinct);
         case SIMILAR: return repsel_similarity_graph(x, options, &graph);
         case DISSIMILAR: return repsel_dissimilarity_graph(x, options, &graph);
         case PROX:

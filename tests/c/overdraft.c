@@ -25,6 +25,8 @@ static const request REQUESTS[] = {
     {SELECT, 4, 1000000, 2, ""},
     {OUTLIERS, 50000, 4, 0, ""},
     {PROTOTYPES, 500000, 4, 20, ""},
+    {PROTOTYPES, 40, 1000000, 2, "metric cosine standardize 1"},
+    {DEDUPLICATE, 1000000, 3, 0, ""},
     {SIMILAR, 1000000, 2, 0, ""},
     {PROX, 2, 1000000, 0, ""},
     {FIT, 400, 20000, 10, "pca 0.9"},

@@ -11,7 +11,7 @@ static void make_graph(void) {
     const size_t count = below(3 * rows), *from = random_indices(count, rows);
     const size_t *to = random_indices(count, rows);
     const double *weights = random_numbers(count);
-    const repsel_matrix x = random_matrix(rows, cols), square = random_kernel(rows);
+    const repsel_matrix x = random_samples(rows, cols), square = random_kernel(rows);
     int64_t *starts = borrow(rows + 1, sizeof *starts);
     for (size_t i = 1; i <= rows; i++) starts[i] = (int64_t)(count * i / rows) - one_in(200);
     repsel_graph *made = NULL;
@@ -79,7 +79,7 @@ static void representatives(void) {
 }
 
 static void prototypes(void) {
-    const repsel_matrix x = random_matrix(rows, cols);
+    const repsel_matrix x = random_samples(rows, cols);
     const size_t k = around(1 + below(rows)), labelled = one_in(2) ? 0 : rows - one_in(40);
     const size_t *labels = random_indices(labelled, 1 + below(rows)), *indices;
     repsel_prototypes *picks = NULL;
@@ -90,12 +90,34 @@ static void prototypes(void) {
     size_t count;
     double cost;
     if (LEND(repsel_prototypes_indices, picks, indices))
-        CHECK(count == k && all_below(indices, k, rows));
-    if (LEND(repsel_prototypes_assignments, picks, indices)) CHECK(all_below(indices, count, k));
+        CHECK((count == k || k == 0) && all_below(indices, count, rows));
+    if (LEND(repsel_prototypes_assignments, picks, indices)) CHECK(all_below(indices, count, k ? k : rows));
     if (LEND(repsel_prototypes_weights, picks, weights)) CHECK(!has_nan(weights, count));
     if (TRY(repsel_prototypes_cost(MAYBE(picks), &cost))) CHECK(cost >= 0);
     TRY(repsel_prototypes_approximate(MAYBE(picks), NULL));
     repsel_prototypes_free(picks);
+}
+
+static void copies(void) {
+    const repsel_matrix x = random_samples(rows, cols), other = random_samples(1 + below(4), cols);
+    size_t *nearest = borrow(rows, sizeof *nearest), count, kept = 0;
+    double *distances = borrow(rows, sizeof *distances);
+    if (TRY(repsel_assign(MAYBE(&x), &other, options_for(ASSIGN), nearest, distances, rows))) {
+        CHECK(all_below(nearest, rows, other.rows) && !has_nan(distances, rows));
+    }
+    const repsel_matrix *reference = one_in(3) ? &other : NULL;
+    repsel_deduplication *found = NULL;
+    options_for(DEDUPLICATE);
+    if (!TRY(repsel_deduplicate(&x, random_value("", 0), reference, options, MAYBE(&found)))) return;
+    const size_t *indices;
+    OK(repsel_deduplication_indices(found, &indices, &kept));
+    CHECK(all_below(indices, kept, rows));
+    if (LEND(repsel_deduplication_assignments, found, indices)) {
+        CHECK(reference || all_below(indices, count, kept));
+    }
+    if (LEND(repsel_deduplication_matches, found, indices)) CHECK(count == (reference ? rows : 0));
+    TRY(repsel_deduplication_approximate(MAYBE(found), NULL));
+    repsel_deduplication_free(found);
 }
 
 static void read_and_free(repsel_table *table) {
@@ -207,7 +229,7 @@ static void summarize(void) {
 }
 
 static void run_sequence(void) {
-    void (*const steps[])(void) = {make_graph, prox,    representatives, prototypes,
+    void (*const steps[])(void) = {make_graph, prox,    representatives, prototypes, copies,
                                    train,      predict, summarize};
     rows = 1 + below(one_in(5) ? 4 : one_in(10) ? 100 : 24);
     cols = 1 + below(one_in(5) ? 40 : 5);

@@ -102,6 +102,24 @@ static repsel_matrix random_matrix(size_t rows, size_t cols) {
     return x;
 }
 
+// Rows with about two entries each, among so many columns that they are measured as sparse.
+static repsel_matrix random_sparse(size_t rows, size_t cols) {
+    int64_t *starts = borrow(rows + 1, sizeof *starts);
+    for (size_t i = 0; i < rows; i++) starts[i + 1] = starts[i] + (int64_t)below(5) - one_in(999);
+    int64_t *indices = borrow(4 * rows + 1, sizeof *indices);
+    for (size_t at = 0; at < 4 * rows; at++) indices[at] = (int64_t)below(cols) - one_in(999);
+    repsel_csr *csr = borrow(1, sizeof *csr);
+    *csr = (repsel_csr){random_numbers(4 * rows + 1), REPSEL_F64, starts, indices, 8u - one_in(99)};
+    return (repsel_matrix){one_in(99) ? NULL : csr, REPSEL_CSR, rows, 300 * cols, 0, 0};
+}
+
+// Dense rows, sparse ones, or any numbers as condensed distances.
+static repsel_matrix random_samples(size_t rows, size_t cols) {
+    if (!one_in(3)) return random_matrix(rows, cols);
+    if (one_in(2)) return random_sparse(rows, cols);
+    return (repsel_matrix){random_numbers(rows * (rows - 1) / 2), REPSEL_CONDENSED, rows, rows, 0, 0};
+}
+
 // The inner products of a few random features.
 static repsel_matrix random_kernel(size_t rows) {
     const double *features = random_numbers(2 * rows);

@@ -6,12 +6,14 @@
 enum {
     SELECT = 1,
     PROTOTYPES = 2,
-    VIDEO = 4,
-    GRAPHS = 8,
-    FIT = 16,
-    TUNE = 32,
-    NESTED = 64,
-    PATH = 128
+    DEDUPLICATE = 4,
+    ASSIGN = 8,
+    VIDEO = 16,
+    GRAPHS = 32,
+    FIT = 64,
+    TUNE = 128,
+    NESTED = 256,
+    PATH = 512
 };
 
 typedef struct {
@@ -19,7 +21,7 @@ typedef struct {
     char name[32], takes[128];
 } option;
 
-static option manual[128];
+static option manual[256];
 static size_t manual_count;
 
 static void read_manual(void) {
@@ -59,6 +61,10 @@ static repsel_status set_random(repsel_options *options, const option *entry, si
         return repsel_options_set_text(options, name, one_in(100) ? NULL : choices[below(count)]);
     }
     if (strstr(takes, "graph")) return repsel_options_set_graph(options, name, graph);
+    if (strstr(takes, "matrix") && one_in(2)) {
+        const repsel_matrix examples = random_matrix(1 + below(3), 1 + below(4));
+        return repsel_options_set_matrix(options, name, &examples);
+    }
     if (!strstr(takes, "list"))
         return repsel_options_set_number(options, name, random_value(takes, rows));
     if (strcmp(entry->name, "weights") == 0) {
@@ -88,7 +94,8 @@ static repsel_options *random_options(int sections, size_t rows, const repsel_gr
     const size_t rarity = 3 + below(10);
     for (const option *entry = manual; entry < manual + manual_count; entry++) {
         if (!one_in(entry->section & sections ? rarity : 2000)) continue;
-        CHECK(set_random(options, entry, rows, graph) <= REPSEL_INVALID_INPUT);
+        const repsel_status status = set_random(options, entry, rows, graph);
+        CHECK(status <= REPSEL_INVALID_INPUT || status == REPSEL_TOO_LARGE);
     }
     OK(repsel_options_set_number(options, "threads",
                                  one_in(300) ? edge_number() : 1 + one_in(8) * 2));

@@ -43,7 +43,7 @@ static const repsel_options *options_for(int sections) {
 
 // Makes the latest options say "precomputed", now and then.
 static repsel_matrix samples_or_kernel(void) {
-    if (!options || !one_in(8)) return random_matrix(rows, cols);
+    if (!options || !one_in(8)) return random_samples(rows, cols);
     OK(repsel_options_set_text(options, "kernel", "precomputed"));
     return random_kernel(rows);
 }
