@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -33,8 +34,9 @@ def contact_sheet(
     Parameters
     ----------
     images : array or sequence
-        Grey (H x W), RGB or RGBA (H x W x 3 or 4) images, or such images flattened to rows.
-        Colour bytes are drawn as they are; other values are stretched to run from black to white.
+        Grey (H x W), RGB or RGBA (H x W x 3 or 4) images, such images flattened to rows, or the
+        paths of image files, of which only those drawn are read. Files and colour bytes are drawn
+        as they are; other values are stretched to run from black to white.
     picks : indices, or a result with `.indices`
         The images to draw, in order. By default all.
     shape : (H, W) or (H, W, channels)
@@ -60,7 +62,7 @@ def contact_sheet(
     if 0 in (count(columns, "columns"), count(size, "size")):
         raise ValueError("columns and size must be at least 1")
 
-    arrays = [_unflatten(numeric(as_pixels(images[index]), "images"), shape) for index in indices]
+    arrays = [_pixels(images[index], shape, size) for index in indices]
     tiles = [_resize(Image.fromarray(array), size) for array in _to_bytes(arrays)]
     width = max(tile.width for tile in tiles) + _MARGIN
     height = max(tile.height for tile in tiles) + _CAPTION_HEIGHT + _MARGIN
@@ -72,6 +74,24 @@ def contact_sheet(
         sheet.paste(tile, (left, top), tile if tile.mode == "RGBA" else None)
         pen.text((left, top + tile.height + 2), text, fill="black")
     return sheet
+
+
+def _pixels(image: Any, shape: Sequence[int] | None, size: int) -> NDArray[Any]:
+    if isinstance(image, str | os.PathLike):
+        return _read(image, size)
+    return _unflatten(numeric(as_pixels(image), "images"), shape)
+
+
+def _read(path: str | os.PathLike[str], size: int) -> NDArray[np.uint8]:
+    """A file as RGBA bytes: upright, and already small, so that many photos fit in memory."""
+    from PIL import Image, ImageOps
+
+    with Image.open(path) as file:
+        file.draft(None, (size, size))
+        image = ImageOps.exif_transpose(file)
+    if image.mode.startswith(("I", "F")):  # Pillow would clip these to 255.
+        image = Image.fromarray(_to_bytes([np.asarray(image)])[0])
+    return np.asarray(_resize(image.convert("RGBA"), size))
 
 
 def _unflatten(image: NDArray[Any], shape: Sequence[int] | None) -> NDArray[Any]:

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from PIL import ExifTags, Image
 
 import repsel
 
@@ -30,3 +31,20 @@ def test_an_oblong_image_needs_its_shape():
     with pytest.raises(ValueError, match="give its shape"):
         repsel.contact_sheet(np.ones((2, 12)))
     assert repsel.contact_sheet(np.ones((2, 12)), shape=(2, 2, 3)).mode == "RGB"
+
+
+def test_files_of_any_size_and_mode_are_read_when_picked(tmp_path):
+    paths = [tmp_path / name for name in ("absent.png", "grey.png", "palette.gif", "deep.png")]
+    Image.new("L", (900, 700), 70).save(paths[1])
+    Image.new("RGB", (3, 3), (200, 9, 9)).quantize().save(paths[2])
+    Image.fromarray(np.repeat(np.uint16([[1000, 2000, 6000]]), 3, axis=0)).save(paths[3])
+    sheet = repsel.contact_sheet(paths, [1, 2, 3], columns=3)
+    assert centres(sheet, 3) == [[70] * 3, [200, 9, 9], [51] * 3]
+
+
+def test_a_photo_is_turned_upright(tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.new("RGB", (400, 200)).save(tmp_path / "a.jpg", exif=exif)
+    upright = repsel.contact_sheet([np.zeros((400, 200, 3), np.uint8)])
+    assert repsel.contact_sheet([str(tmp_path / "a.jpg")]).size == upright.size
