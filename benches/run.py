@@ -27,6 +27,7 @@ BENCHMARKS = [
     "inputs",
     "deduplicate",
     "video",
+    "command",
     "bags",
     "wrappers",
 ]

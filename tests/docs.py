@@ -1,11 +1,11 @@
 """Runs the code blocks of one language in README.md and docs/, as a reader would.
 
-    python3 tests/docs.py python|r|matlab|c|cpp|rust
+    python3 tests/docs.py python|r|matlab|c|cpp|rust|bash
 
 Each page runs in a fresh folder that holds a short video, `clip.mp4`, if the page names it. The
-Python, R or MATLAB blocks of a page form one script. Each C, C++ or Rust block is a program of its
-own, and they run in order. The caller makes the installed package findable: through this Python,
-R_LIBS, OCTAVE_PATH, or PKG_CONFIG_PATH with LD_LIBRARY_PATH.
+Python, R, MATLAB or Bash blocks of a page form one script. Each C, C++ or Rust block is a program
+of its own, and they run in order. The caller makes the installed package findable: through this
+Python, R_LIBS, OCTAVE_PATH, PATH, or PKG_CONFIG_PATH with LD_LIBRARY_PATH.
 """
 
 import os
@@ -18,6 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 INTERPRETERS = {
     "python": ("page.py", [sys.executable, "-W", "error"]),
+    "bash": ("page.sh", ["bash", "-euo", "pipefail"]),
     "r": ("page.R", ["Rscript"]),
     "matlab": ("page.m", ["octave", "--no-gui", "--quiet"]),
 }
