@@ -108,11 +108,13 @@ fn combine(radii: &[Radii]) -> (Vec<f64>, bool) {
     let are_scattered = isolation.score(core) > SCATTERED.0
         && median(remote.iter().map(|r| (r.core / r.bulk).into())) > SCATTERED.1;
     let are_copies = f64::from(core) < NEAR_COPIES * f64::from(isolation.typical_distance());
-    let score = |r: &Radii| match are_scattered || are_copies {
-        true => isolation.score(r.core).max(remoteness.score(r.bulk.into())),
-        false => isolation.score(r.core),
-    };
-    (radii.iter().map(score).collect(), are_scattered)
+    if are_scattered || are_copies {
+        let score = |r: &Radii| isolation.score(r.core).max(remoteness.score(r.bulk.into()));
+        return (radii.iter().map(score).collect(), are_scattered);
+    }
+    // The remote samples are a tail or a cluster, and so are part of what is typical.
+    let isolation = Isolation::new(radii.iter().map(|r| [r.core, r.outer]));
+    (radii.iter().map(|r| isolation.score(r.core)).collect(), false)
 }
 
 /// The score that parts the outliers, seen and hidden, from the rest.

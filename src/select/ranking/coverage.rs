@@ -4,11 +4,12 @@
 //! pick and r its core distance, the next pick has the greatest
 //!
 //! ```text
-//! (fall in the reconstruction error) · (D − r/2)^1.25
+//! (fall in the reconstruction error) · (D − r/2)^p
 //! ```
 //!
-//! or, once the picks span the data, the greatest fall in the sum of distances to the nearest
-//! pick. Three rules say who may compete:
+//! where p is 1.25, or less when one pick can remove much of the error that is left. Once the picks
+//! span the data, it has the greatest fall in the sum of distances to the nearest pick.
+//! Three rules say who may compete:
 //!
 //! 1. While a separate group has no pick, only such groups do, those behind the widest gaps first.
 //! 2. Isolated samples get no larger a share of the picks than they have of the data, but for
@@ -26,12 +27,18 @@ use super::residual::Residuals;
 use crate::run::{Result, Run};
 use crate::select::coverage::greedy::{coarse, gain};
 use crate::select::coverage::{Distinct, fill_distinct};
-use crate::select::outliers::{self, MIN_GROUP};
+use crate::select::outliers::{self, MIN_GROUP, SEPARATION};
 use crate::select::solver::Problem;
 use crate::space::Samples;
 
 /// The pool's table grows as the square of the picks. Later ones only lower the sum of distances.
 const MAX_POOLED_PICKS: usize = 1024;
+/// The exponent p, and the most that it may be times the share of the error that a pick can remove.
+/// That bounds the share of the error that is given up for a farther pick.
+const EXPONENT: f64 = 1.25;
+const MAX_PRICE: f64 = 0.06;
+/// At least this share of the links between candidates may be gaps between groups. The rest are not.
+const GAP_SHARE: f64 = 0.1;
 /// A distance or a gap below this share of the largest distance to a pick can wait.
 const MIN_SHARE: f32 = 0.25;
 /// Without `k`, a group is worth one more pick if its gap is this share of that distance.
@@ -73,8 +80,8 @@ pub(in crate::select) fn pick(
     run.progress("ranking", 0.0)?;
     let pool = Pool::new(members, &distinct, support, included, pooled, run)?;
     let residuals = Residuals::new(&pool.members, &problem.features, scatter, run)?;
-    let least_gain = NEGLIGIBLE_GAIN * scatter.diagonal().column_vector().sum();
-    let mut greedy = Greedy::new(&pool, residuals, least_gain, run)?;
+    let most_groups = wanted.unwrap_or(pool.members.len() / MIN_GROUP);
+    let mut greedy = Greedy::new(&pool, residuals, most_groups, run)?;
     while greedy.picks.len() < pool.members.len().min(MAX_POOLED_PICKS)
         && (greedy.picks.len() < pooled || wanted.is_none() && greedy.lacks_a_group())
     {
@@ -109,6 +116,8 @@ struct Greedy<'a> {
     residuals: Residuals,
     /// A smaller fall in the reconstruction error counts for nothing.
     least_gain: f64,
+    /// No narrower gap parts two groups.
+    least_gap: f32,
     picks: Vec<usize>,
     /// The candidates that are not yet picked, rising.
     open: Vec<usize>,
@@ -122,13 +131,15 @@ struct Greedy<'a> {
 }
 
 impl<'a> Greedy<'a> {
-    fn new(pool: &'a Pool, residuals: Residuals, least_gain: f64, run: &Run) -> Result<Self> {
+    fn new(pool: &'a Pool, residuals: Residuals, most_groups: usize, run: &Run) -> Result<Self> {
         let (count, linkage) =
             (pool.members.len(), Linkage::new(&pool.table, &pool.core_distances, run)?);
+        let most_gaps = most_groups.max((GAP_SHARE * count as f64) as usize);
         Ok(Self {
             pool,
+            least_gain: NEGLIGIBLE_GAIN * residuals.error(),
+            least_gap: SEPARATION * linkage.longest_link_after(most_gaps, &pool.isolated),
             residuals,
-            least_gain,
             picks: Vec::new(),
             open: (0..count).collect(),
             nearest: pool.to_included.clone(),
@@ -156,7 +167,7 @@ impl<'a> Greedy<'a> {
 
     /// Whether a candidate is in a group that a gap parts from every pick.
     fn is_separate(&self, at: usize) -> bool {
-        self.gaps[at] > self.pool.spacings[at] && self.gaps[at].is_finite()
+        self.gaps[at] > self.pool.spacings[at].max(self.least_gap) && self.gaps[at].is_finite()
     }
 
     /// The open candidates that are not isolated, or only because their whole group is loose.
@@ -216,16 +227,16 @@ impl<'a> Greedy<'a> {
     fn best_for_error(&self, eligible: &[usize]) -> Option<usize> {
         let gains = self.residuals.gains();
         let useful = || eligible.iter().copied().filter(|&at| gains[at] > self.least_gain);
+        let best_gain = useful().map(|at| gains[at]).reduce(f64::max)?;
+        let exponent = EXPONENT.min(MAX_PRICE * self.residuals.error().max(best_gain) / best_gain);
         let score = |at: usize| {
             let (distance, core) = (self.nearest[at], self.pool.core_distances[at]);
-            let novelty = match distance.is_finite() {
-                true => f64::from((distance - core / 2.0).max(distance / 16.0)),
-                false => 1.0,
-            };
-            gains[at] * novelty * novelty.sqrt().sqrt()
+            let novelty = (distance - core / 2.0).max(distance / 16.0);
+            gains[at] * if novelty.is_finite() { f64::from(novelty).powf(exponent) } else { 1.0 }
         };
-        let best = useful().map(score).fold(0.0, f64::max);
-        useful().find(|&at| score(at) >= (1.0 - TIE) * best)
+        let scores: Vec<f64> = useful().map(score).collect();
+        let best = scores.iter().copied().fold(0.0, f64::max);
+        useful().zip(scores).find(|entry| entry.1 >= (1.0 - TIE) * best).map(|entry| entry.0)
     }
 
     /// Lazy greedy facility location: only the candidate with the best bound is measured again.

@@ -33,6 +33,15 @@ impl Linkage {
         Ok(Self(order))
     }
 
+    /// The longest edge of the tree but for the `skipped` longest, and those that join `ignored`
+    /// samples; 0 if none is left.
+    pub fn longest_link_after(&self, skipped: usize, ignored: &[bool]) -> f32 {
+        let links = self.0[1..].iter().filter(|link| !ignored[link.0]);
+        let mut lengths: Vec<f32> = links.map(|link| link.1).collect();
+        lengths.sort_unstable_by(|a, b| b.total_cmp(a));
+        lengths.get(skipped).copied().unwrap_or(0.0)
+    }
+
     /// Each sample's minimax distance to the picks, given its direct distance to the nearest.
     pub fn gaps(&self, nearest: &[f32]) -> Vec<f32> {
         let mut gaps = nearest.to_vec();

@@ -25,7 +25,6 @@ pub(super) fn order(
     run: &Run,
 ) -> Result<Vec<(usize, f64)>> {
     let mut residuals = Residuals::new(samples, features, scatter, run)?;
-    let mut error = scatter.diagonal().column_vector().sum();
     let (mut open, mut order) = (Vec::from_iter(0..samples.len()), Vec::new());
     while !open.is_empty() {
         run.progress("ranking", order.len() as f64 / samples.len() as f64)?;
@@ -33,8 +32,7 @@ pub(super) fn order(
         let best = open.iter().fold(0.0, |best, &at| gains[at].max(best));
         let place = open.iter().position(|&at| gains[at] >= (1.0 - TIE) * best);
         let pick = open.remove(place.unwrap_or(0));
-        order.push((pick, error.max(0.0).sqrt() / features.scale));
-        error -= gains[pick];
+        order.push((pick, residuals.error().sqrt() / features.scale));
         residuals.add_to_span(pick, run)?;
     }
     Ok(order)
@@ -49,6 +47,7 @@ pub(super) struct Residuals {
     /// The squared length of each a that is only rounding.
     floors: Vec<f64>,
     gains: Vec<f64>,
+    error: f64,
 }
 
 impl Residuals {
@@ -65,7 +64,12 @@ impl Residuals {
         let gains = (0..samples.len())
             .map(|at| gain(vectors.col_as_slice(at), images.col_as_slice(at), floors[at]))
             .collect();
-        Ok(Self { vectors, images, floors, gains })
+        Ok(Self { vectors, images, floors, gains, error: scatter.diagonal().column_vector().sum() })
+    }
+
+    /// The error that is left.
+    pub fn error(&self) -> f64 {
+        self.error.max(0.0)
     }
 
     /// How much each sample would lower the error; 0 for one within the span.
@@ -74,6 +78,7 @@ impl Residuals {
     }
 
     pub fn add_to_span(&mut self, position: usize, run: &Run) -> Result<()> {
+        self.error -= self.gains[position];
         if std::mem::take(&mut self.gains[position]) == 0.0 {
             return Ok(());
         }
