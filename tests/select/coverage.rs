@@ -62,7 +62,9 @@ fn every_group_is_shown_without_k_and_under_each_option() {
         let (data, labels) = groups(&sizes, dim, &mut Rng::with_seed(2));
         let first = |group| labels.iter().position(|&label| label == group).unwrap();
         let base = SelectOptions::default;
-        assert_eq!(count_shown(&data.select(None, &base()).indices, &labels), 8);
+        let unasked = data.select(None, &base());
+        assert_eq!(count_shown(&unasked.indices, &labels), 8);
+        assert!(unasked.indices.len() <= unasked.support.len().max(10));
         for options in [
             SelectOptions { method: Method::Smrs, ..base() },
             SelectOptions { center: false, ..base() },
@@ -109,6 +111,15 @@ fn a_lone_sample_that_stands_far_out_comes_after_the_groups() {
     let data = data.then(&Data::from_fn(1, 40, |_, _| 100.0));
     let picks = data.select(Some(4), &Default::default()).indices;
     assert!(picks[3] == 204 && count_shown(&picks[..3], &labels) == 3, "{picks:?}");
+}
+
+#[test]
+fn a_sparse_group_behind_a_narrow_gap_is_not_junk() {
+    let mut rng = Rng::with_seed(9);
+    let sparse =
+        Data { values: vec![7.0, 0.0, 9.0, 3.0, 9.0, -3.0, 11.0, 1.0, 11.0, -2.0], dim: 2 };
+    let data = Data::from_fn(1000, 2, |_, _| normal(&mut rng)).then(&sparse);
+    assert!(data.select(Some(12), &Default::default()).indices.iter().any(|&pick| pick >= 1000));
 }
 
 #[test]

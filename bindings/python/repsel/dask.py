@@ -26,7 +26,7 @@ __all__ = ["Picks", "prototypes", "select"]
 _MERGED_AT_ONCE = 8
 # These speak of one matrix in one process.
 _UNSUPPORTED = ["include", "exclude", "similarity", "dissimilarity", "progress"]
-_UNSUPPORTED += ["lambda1", "lambda2", "lambda3"]
+_UNSUPPORTED += ["lambda1", "lambda2", "lambda3", "like", "per_class"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +57,10 @@ def select(array: Any, k: SupportsIndex, *, weights: Any = None, **options: Any)
 def prototypes(
     array: Any, k: SupportsIndex, labels: Any = None, *, weights: Any = None, **options: Any
 ) -> Picks:
-    """Picks `k` typical rows, with the options of `repsel.prototypes` except `include`.
+    """Picks `k` typical rows, with the options of `repsel.prototypes`.
 
-    `labels` and `weights` are Dask or NumPy arrays.
+    `labels` and `weights` are Dask or NumPy arrays. `include`, `exclude`, `like` and `per_class`
+    are not supported.
     """
     verb = Prototypes(count(k, "k"), _for_tasks(options))
     partitions = _Partitions(array, verb.k, weights, labels)

@@ -122,6 +122,19 @@ def test_select_passes_over_junk():
     assert np.sum(order[found.indices] >= len(MANY)) <= 3
 
 
+@pytest.mark.parametrize("verb", ["prototypes", "select"])
+def test_cosine_ignores_the_lengths_of_the_rows(verb):
+    pick = getattr(repsel.dask, verb)
+    stretched = MANY * 2.0 ** np.random.default_rng(0).integers(-5, 5, (len(MANY), 1))
+    found, plain = (
+        pick(da.from_array(x, (1400, -1)), 8, metric="cosine") for x in (stretched, MANY)
+    )
+    assert np.array_equal(found.indices, plain.indices)
+    distances = cdist(stretched, found.samples, "cosine")
+    assigned = distances[np.arange(len(MANY)), found.assignments.compute()]
+    assert assigned == pytest.approx(distances.min(axis=1))
+
+
 def test_every_class_gets_a_pick():
     names = da.from_array(np.array([f"digit {digit}" for digit in Y]), chunks=500)
     found = repsel.dask.prototypes(da.from_array(X, chunks=(200, -1)), 10, names)
@@ -139,6 +152,9 @@ def test_bad_input_is_named():
         ((array, 2, Y[:9]), {}, "labels has 9 entries"),
         ((array, 2), {"weights": np.zeros(len(X))}, "'weights' is all zeros"),
         ((array, 2), {"include": [1]}, "'include' is not supported"),
+        ((array, 2), {"like": X[:9]}, "'like' is not supported"),
+        ((array, 2), {"metric": "precomputed"}, "cannot be cut into partitions"),
+        ((array, 2), {"standardize": True}, "scale the array first"),
         ((array, 2), {"serch": "exact"}, "did you mean 'search'"),
         ((holed, 2), {}, r"row 3, column 5 \(in the partition that starts at row 900\)"),
     ]:

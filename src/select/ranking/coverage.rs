@@ -12,8 +12,8 @@
 //! Three rules say who may compete:
 //!
 //! 1. While a separate group has no pick, only such groups do, those behind the widest gaps first.
-//! 2. Isolated samples get no larger a share of the picks than they have of the data, but for
-//!    one that stands far out.
+//! 2. Isolated samples get no larger a share of the picks than they have of the data, unless
+//!    just a few stand far out.
 //! 3. No candidate does whose D is under a quarter of the largest.
 
 use std::cmp::Reverse;
@@ -22,8 +22,10 @@ use std::collections::BinaryHeap;
 use faer::MatRef;
 
 use super::linkage::Linkage;
-use super::pool::{Pool, shorten};
+use super::pool::Pool;
 use super::residual::Residuals;
+use super::voronoi::shorten;
+use crate::linalg::simd::dot;
 use crate::run::{Result, Run};
 use crate::select::coverage::greedy::{coarse, gain};
 use crate::select::coverage::{Distinct, fill_distinct};
@@ -39,12 +41,12 @@ const EXPONENT: f64 = 1.25;
 const MAX_PRICE: f64 = 0.06;
 /// At least this share of the links between candidates may be gaps between groups. The rest are not.
 const GAP_SHARE: f64 = 0.1;
-/// A distance or a gap below this share of the largest distance to a pick can wait.
+/// A distance or a gap below this share of the largest D can wait.
 const MIN_SHARE: f32 = 0.25;
-/// Without `k`, a group is worth one more pick if its gap is this share of that distance.
-const MIN_GAP_SHARE: f32 = 0.05;
 /// A lone sample may be a kind of its own if it is this many times as far as any typical one.
 const STANDS_OUT: f32 = 2.0;
+/// So may up to this share of the candidates, if they are as many times as far as their neighbours.
+const RARE_SHARE: f64 = 0.02;
 /// Isolated samples are no junk, but the sparse part of the data, if they are this share of it...
 const SPARSE_PART: f64 = 0.1;
 /// ...and lie this many times as far from the picks as any other sample does.
@@ -83,7 +85,7 @@ pub(in crate::select) fn pick(
     let most_groups = wanted.unwrap_or(pool.members.len() / MIN_GROUP);
     let mut greedy = Greedy::new(&pool, residuals, most_groups, run)?;
     while greedy.picks.len() < pool.members.len().min(MAX_POOLED_PICKS)
-        && (greedy.picks.len() < pooled || wanted.is_none() && greedy.lacks_a_group())
+        && (greedy.picks.len() < pooled || wanted.is_none() && !greedy.separate().is_empty())
     {
         run.progress("ranking", greedy.picks.len() as f64 / pooled as f64)?;
         greedy.step(run)?;
@@ -119,116 +121,131 @@ struct Greedy<'a> {
     /// No narrower gap parts two groups.
     least_gap: f32,
     picks: Vec<usize>,
-    /// The candidates that are not yet picked, rising.
-    open: Vec<usize>,
+    /// The candidates that are not yet picked, rising: those that are not isolated, and the others.
+    typical: Vec<usize>,
+    isolated: Vec<usize>,
+    isolated_picks: usize,
     /// Each candidate's D.
     nearest: Vec<f32>,
-    /// The widest gap on each candidate's best path to a pick.
+    /// For a candidate in a separate group, the widest gap on its best path to a pick; otherwise 0.
     gaps: Vec<f32>,
     /// The fall in the sum of distances that each would bring, when last measured. It never rises.
     bounds: Vec<u32>,
-    isolated_picks: usize,
 }
 
 impl<'a> Greedy<'a> {
     fn new(pool: &'a Pool, residuals: Residuals, most_groups: usize, run: &Run) -> Result<Self> {
-        let (count, linkage) =
-            (pool.members.len(), Linkage::new(&pool.table, &pool.core_distances, run)?);
+        let count = pool.members.len();
+        let linkage = Linkage::new(&pool.table, &pool.core_distances, run)?;
         let most_gaps = most_groups.max((GAP_SHARE * count as f64) as usize);
-        Ok(Self {
+        let (isolated, typical) = (0..count).partition(|&at| pool.isolated[at]);
+        let mut greedy = Self {
             pool,
             least_gain: NEGLIGIBLE_GAIN * residuals.error(),
             least_gap: SEPARATION * linkage.longest_link_after(most_gaps, &pool.isolated),
+            linkage,
             residuals,
             picks: Vec::new(),
-            open: (0..count).collect(),
-            nearest: pool.to_included.clone(),
-            gaps: linkage.gaps(&pool.to_included),
-            linkage,
-            bounds: vec![u32::MAX; count],
+            typical,
+            isolated,
             isolated_picks: 0,
-        })
+            nearest: pool.to_included.clone(),
+            gaps: vec![0.0; count],
+            bounds: vec![u32::MAX; count],
+        };
+        if greedy.nearest[0].is_finite() {
+            greedy.measure_gaps();
+        }
+        Ok(greedy)
     }
 
     fn step(&mut self, run: &Run) -> Result<()> {
         let eligible = self.eligible();
         let pick =
             self.best_for_error(&eligible).unwrap_or_else(|| self.best_for_distances(&eligible));
-        self.isolated_picks += usize::from(self.pool.isolated[pick] && !self.is_separate(pick));
-        self.picks.push(pick);
-        self.open.retain(|&at| at != pick);
+        self.isolated_picks += usize::from(self.pool.isolated[pick] && self.gaps[pick] == 0.0);
+        self.typical.retain(|&at| at != pick);
+        self.isolated.retain(|&at| at != pick);
         shorten(&mut self.nearest, self.pool.table.row(pick));
-        self.gaps = self.linkage.gaps(&self.nearest);
+        // Gaps only narrow as picks are added.
+        if self.picks.is_empty() || self.gaps.iter().any(|&gap| gap > 0.0) {
+            self.measure_gaps();
+        }
+        self.picks.push(pick);
         match self.residuals.gains()[pick] > self.least_gain {
             true => self.residuals.add_to_span(pick, run),
             false => Ok(()),
         }
     }
 
-    /// Whether a candidate is in a group that a gap parts from every pick.
-    fn is_separate(&self, at: usize) -> bool {
-        self.gaps[at] > self.pool.spacings[at].max(self.least_gap) && self.gaps[at].is_finite()
+    fn measure_gaps(&mut self) {
+        self.gaps = self.linkage.gaps(&self.nearest);
+        for (gap, spacing) in self.gaps.iter_mut().zip(&self.pool.spacings) {
+            *gap = if *gap > spacing.max(self.least_gap) { *gap } else { 0.0 };
+        }
     }
 
-    /// The open candidates that are not isolated, or only because their whole group is loose.
-    fn typical(&self) -> Vec<usize> {
-        only(&self.open, |at| !self.pool.isolated[at] || self.is_separate(at))
-    }
-
-    /// The candidates in separate groups, behind a gap of this share of the largest D or more.
-    fn separate(&self, typical: &[usize], share: f32) -> Vec<usize> {
-        let least = share * largest(&self.nearest, typical);
-        typical
-            .iter()
-            .copied()
-            .filter(|&at| self.is_separate(at) && self.gaps[at] >= least)
-            .collect()
-    }
-
-    fn lacks_a_group(&self) -> bool {
-        !self.separate(&self.typical(), MIN_GAP_SHARE).is_empty()
+    /// The candidates in separate groups whose gaps are wide beside the groups that have picks.
+    fn separate(&self) -> Vec<usize> {
+        let mut separate: Vec<usize> =
+            (0..self.gaps.len()).filter(|&at| self.gaps[at] > 0.0).collect();
+        if !separate.is_empty() {
+            let shown = self.typical.iter().filter(|&&at| self.gaps[at] == 0.0);
+            let width = shown.map(|&at| self.nearest[at]).fold(0.0, f32::max);
+            separate.retain(|&at| self.gaps[at] >= MIN_SHARE * width);
+        }
+        separate
     }
 
     /// The candidates that the three rules leave.
     fn eligible(&self) -> Vec<usize> {
-        let typical = self.typical();
-        let separate = self.separate(&typical, MIN_SHARE);
+        let separate = self.separate();
         if !separate.is_empty() {
-            let widest = largest(&self.gaps, &separate);
-            return only(&separate, |at| self.gaps[at] >= widest / 2.0);
+            return nearly_largest(separate, &self.gaps, 0.5);
         }
-        let admitted = match self.isolated_bar() {
-            Some(bar) => {
-                let least = bar * largest(&self.nearest, &typical);
-                only(&self.open, |at| {
-                    self.nearest[at] > least || typical.binary_search(&at).is_ok()
-                })
-            }
-            None => typical,
-        };
-        let least = MIN_SHARE * largest(&self.nearest, &admitted);
-        only(&admitted, |at| self.nearest[at] >= least)
+        let mut admitted = self.admitted_isolated();
+        admitted.extend(&self.typical);
+        nearly_largest(admitted, &self.nearest, MIN_SHARE)
     }
 
-    /// How far from the picks an isolated candidate must now be to compete, as a multiple of the
-    /// farthest typical one; `None` if none may.
-    fn isolated_bar(&self) -> Option<f32> {
+    /// Rule 2.
+    fn admitted_isolated(&self) -> Vec<usize> {
         let share = self.pool.isolated_share;
-        let are_few = self.pool.isolated.iter().filter(|&&is| is).count() < MIN_GROUP;
-        if (self.isolated_picks + 1) as f64 <= share * (self.picks.len() + 1) as f64 {
-            Some(0.0)
-        } else if self.isolated_picks == 0 || are_few {
-            Some(STANDS_OUT)
-        } else {
-            (share >= SPARSE_PART).then_some(SPARSE_DISTANCE)
+        let are_due = (self.isolated_picks + 1) as f64 <= share * (self.picks.len() + 1) as f64;
+        if are_due || self.typical.is_empty() {
+            return self.isolated.clone();
         }
+        let farthest = largest(&self.nearest, &self.typical);
+        let beyond = |factor: f32| -> Vec<usize> {
+            self.isolated
+                .iter()
+                .copied()
+                .filter(|&at| self.nearest[at] > factor * farthest)
+                .collect()
+        };
+        let mut rare = beyond(STANDS_OUT);
+        if rare.len() + self.isolated_picks < MIN_GROUP {
+            return rare;
+        }
+        if rare.len() as f64 <= RARE_SHARE * self.gaps.len() as f64
+            && self.isolated_picks + 1 < MIN_GROUP
+        {
+            rare.retain(|&at| self.nearest[at] > STANDS_OUT * self.pool.core_distances[at]);
+            return rare;
+        }
+        if share >= SPARSE_PART { beyond(SPARSE_DISTANCE) } else { Vec::new() }
     }
 
     fn best_for_error(&self, eligible: &[usize]) -> Option<usize> {
         let gains = self.residuals.gains();
         let useful = || eligible.iter().copied().filter(|&at| gains[at] > self.least_gain);
         let best_gain = useful().map(|at| gains[at]).reduce(f64::max)?;
-        let exponent = EXPONENT.min(MAX_PRICE * self.residuals.error().max(best_gain) / best_gain);
+        let share = best_gain / self.residuals.error();
+        if share > 1.0 - TIE {
+            // One dimension is left, which almost any sample spans.
+            return None;
+        }
+        let exponent = EXPONENT.min(MAX_PRICE / share);
         let score = |at: usize| {
             let (distance, core) = (self.nearest[at], self.pool.core_distances[at]);
             let novelty = (distance - core / 2.0).max(distance / 16.0);
@@ -241,11 +258,15 @@ impl<'a> Greedy<'a> {
 
     /// Lazy greedy facility location: only the candidate with the best bound is measured again.
     fn best_for_distances(&mut self, eligible: &[usize]) -> usize {
+        let Pool { table, masses, .. } = self.pool;
+        if self.nearest[0].is_infinite() {
+            let cost = |&at: &usize| coarse(dot(table.row(at), masses));
+            return eligible.iter().copied().min_by_key(cost).unwrap_or(0);
+        }
         let mut queue: BinaryHeap<_> =
             eligible.iter().map(|&at| (self.bounds[at], Reverse(at))).collect();
         while let Some((_, Reverse(at))) = queue.pop() {
-            self.bounds[at] =
-                coarse(gain(self.pool.table.row(at), &self.nearest, &self.pool.masses));
+            self.bounds[at] = coarse(gain(table.row(at), &self.nearest, masses));
             let entry = (self.bounds[at], Reverse(at));
             if queue.peek().is_none_or(|next| entry >= *next) {
                 return at;
@@ -260,8 +281,9 @@ fn largest(values: &[f32], among: &[usize]) -> f32 {
     among.iter().map(|&at| values[at]).fold(0.0, f32::max)
 }
 
-/// Those of `candidates` that pass a test, or all if none does.
-fn only(candidates: &[usize], test: impl Fn(usize) -> bool) -> Vec<usize> {
-    let passed: Vec<usize> = candidates.iter().copied().filter(|&at| test(at)).collect();
-    if passed.is_empty() { candidates.to_vec() } else { passed }
+/// Those of `candidates` whose value is at least this share of the largest among them.
+fn nearly_largest(mut candidates: Vec<usize>, values: &[f32], share: f32) -> Vec<usize> {
+    let least = share * largest(values, &candidates);
+    candidates.retain(|&at| values[at] >= least);
+    candidates
 }

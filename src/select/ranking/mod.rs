@@ -4,6 +4,7 @@ pub(super) mod coverage;
 mod linkage;
 mod pool;
 mod residual;
+mod voronoi;
 
 use faer::MatRef;
 
