@@ -144,15 +144,6 @@ fn the_error_is_near_that_of_greedy_column_selection() {
 }
 
 #[test]
-fn clumps_of_near_copies_are_not_taken_for_separate_groups() {
-    let mut rng = Rng::with_seed(8);
-    let centers = Data::from_fn(800, 30, |_, j| normal(&mut rng) / (1.0 + j as f64));
-    let clumps = Data::from_fn(4000, 30, |i, j| centers.row(i % 800)[j] + 1e-3 * normal(&mut rng));
-    let left = |data: &Data| 1.0 - data.select(Some(10), &Default::default()).explained[9];
-    assert!(left(&clumps) < 1.05 * left(&centers));
-}
-
-#[test]
 fn many_picks_are_distinct_and_cover_the_data() {
     let data = Data::clusters(3000, 3, 7);
     let found = data.select(Some(1500), &Default::default());

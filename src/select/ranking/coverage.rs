@@ -54,7 +54,7 @@ const SPARSE_DISTANCE: f32 = 10.0;
 /// The picks span the data once no candidate would rebuild this share of its variance.
 const NEGLIGIBLE_GAIN: f64 = 1e-6;
 /// Scores within this share of each other tie, as the table has only four digits.
-const TIE: f64 = 1e-3;
+const TIE: f64 = 5e-4;
 
 /// The picks that follow the `included` ones: `wanted` of them, or as many as the support has and
 /// enough to show every group. There are fewer if only copies of picks are left.
