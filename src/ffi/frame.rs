@@ -121,9 +121,10 @@ pub unsafe extern "C" fn repsel_frame_check_format(format: *const c_char) -> rep
 
 /// Describes an array of `rank` dimensions as a frame. `strides` count elements; NULL means
 /// column-major with no padding, as in R and MATLAB. `format` is "gray", "rgb", "bgr", "rgba",
-/// "bgra", "yuv420", "nv12" or "features". If it is NULL, a vector holds features, and a picture is
-/// grey, grey with alpha, RGB or RGBA by its number of channels. The channels come last, or else
-/// first. A "yuv420" or "nv12" array holds 1.5 * height rows of the width, as a decoder writes them.
+/// "bgra", "yuv420", "nv12" or "features". If it is NULL, a vector or a single row or column holds
+/// features, and a picture is grey, grey with alpha, RGB or RGBA by its number of channels, which
+/// come last or else first.
+/// A "yuv420" or "nv12" array holds 1.5 * height rows of the width, as a decoder writes them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn repsel_frame_of_array(
     data: *const c_void,
@@ -150,7 +151,7 @@ pub unsafe extern "C" fn repsel_frame_of_array(
         let frame = match format {
             Some((name, REPSEL_YUV420)) => array.as_yuv(name),
             Some((_, REPSEL_FEATURES)) => array.as_features(),
-            None if rank < 2 => array.as_features(),
+            None if rank < 2 || (rank == 2 && shape.contains(&1)) => array.as_features(),
             _ => array.as_pixels(format),
         };
         frame.map(|frame| store(out, frame))
@@ -227,9 +228,9 @@ impl Array {
             (next.stride == run.stride.saturating_mul(run.length as isize))
                 .then_some(Axis { length, ..run })
         };
-        let all = self.axes.split_first().map(|(&first, rest)| rest.iter().try_fold(first, join));
-        let all =
-            all.unwrap_or(Some(SINGLE)).ok_or_else(|| self.refusal("features", "a vector"))?;
+        let mut axes = self.axes.iter().filter(|axis| axis.length != 1);
+        let first = axes.next().copied().unwrap_or(SINGLE);
+        let all = axes.try_fold(first, join).ok_or_else(|| self.refusal("features", "a vector"))?;
         Ok(self.frame(REPSEL_FEATURES, [SINGLE, all], 0))
     }
 

@@ -29,6 +29,7 @@ const CARD_DISTANCE: f32 = 1.5;
 pub(super) struct Embedding {
     values: Vec<f32>,
     dim: usize,
+    has_cards: bool,
 }
 
 impl Embedding {
@@ -63,7 +64,7 @@ impl Embedding {
             embedding.set_variance(start..start + length, 1.0 / PARTS.len() as f64);
             start += length;
         }
-        Ok(embedding)
+        Ok(Self { has_cards: true, ..embedding })
     }
 
     fn filled(
@@ -82,7 +83,7 @@ impl Embedding {
             }
             Ok(())
         })?;
-        Ok(Self { values, dim })
+        Ok(Self { values, dim, has_cards: false })
     }
 
     /// Takes one time for each entry, in any unit.
@@ -109,6 +110,11 @@ impl Embedding {
         for row in self.values.chunks_mut(self.dim) {
             row[columns.clone()].iter_mut().for_each(|value| *value *= factor);
         }
+    }
+
+    /// 1 for a card, 0 for any other frame, or between them.
+    pub(super) fn card_share(&self, entry: usize) -> f64 {
+        if self.has_cards { f64::from(self.row(entry)[self.dim - 2] / CARD_DISTANCE) } else { 0.0 }
     }
 
     pub(super) fn row(&self, entry: usize) -> &[f32] {

@@ -1,7 +1,7 @@
 //! The caller's own feature vectors: their running statistics, and the distance between two.
 
 use crate::data::Matrix;
-use crate::linalg::simd::{dot, scale, squared_distance};
+use crate::linalg::simd::{add_scaled, dot, scale, squared_distance};
 use crate::run::{Error, Result, memory};
 
 /// The space of the feature vectors seen so far.
@@ -89,6 +89,16 @@ impl FeatureSpace {
         }
         if self.variance > 0.0 { 0.5 * squared_distance(a, b) / self.variance } else { 0.0 }
     }
+}
+
+/// The mean of some vectors, which has less noise than any of them.
+pub(super) fn mean<'a>(vectors: impl ExactSizeIterator<Item = &'a [f64]>) -> Vec<f64> {
+    let (mut sum, share) = (Vec::new(), 1.0 / vectors.len() as f64);
+    for vector in vectors {
+        sum.resize(vector.len(), 0.0);
+        add_scaled(&mut sum, share, vector);
+    }
+    sum
 }
 
 /// Scales a vector to unit length. False if it has none.

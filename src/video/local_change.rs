@@ -21,18 +21,26 @@ const LIGHT_CHANGE: f32 = 0.3;
 const MIN_CELLS: f64 = 5.0;
 /// A cell is busy if it or a neighbour changes during this share of the shot.
 const BUSY_TIME: f64 = 0.2;
-/// A shot is still if this share of its cells is not busy, and they rest for this share of it.
-const STILL_AREA: f64 = 0.6;
-const STILL_TIME: f64 = 0.4;
-/// A brief shot of an edited video is about one thing. It is split only if it is as still as this.
-const BRIEF_STILL_AREA: f64 = 0.75;
-const BRIEF_STILL_TIME: f64 = 0.95;
 /// A shot is brief if it has fewer frames than this, and less than a quarter of the video's.
 const BRIEF: usize = 500;
-/// The fewest frames of a rest, and of an event.
-const MIN_FRAMES: usize = 10;
+/// The fewest frames of an event.
+const MIN_EVENT: usize = 10;
 /// A picture adds to another if the cells that it changes held this share of their new edge energy.
 const OVERWRITTEN: f32 = 0.2;
+
+/// A shot is still if a share `area` of its cells is not busy, and a share `time` of it lies in
+/// rests of at least `rest` frames.
+struct Stillness {
+    area: f64,
+    time: f64,
+    rest: usize,
+}
+
+const STILL: Stillness = Stillness { area: 0.6, time: 0.4, rest: 10 };
+/// A brief shot of an edited video is about one thing, so it must be stiller to be split.
+const FROZEN: Stillness = Stillness { area: 0.75, time: 0.95, rest: 10 };
+/// At a frame a second, a slide lasts only a few frames.
+const SLIDE_SHOW: Stillness = Stillness { rest: 3, ..FROZEN };
 
 /// Each fine cell less the mean of those about it.
 type Edges = [f32; CELLS];
@@ -125,23 +133,23 @@ impl ChangeDetector {
     /// None if the shot is not still.
     fn segments(&self, edges: &[Edges], frames: &[usize], is_brief: bool) -> Option<Vec<Segment>> {
         let duration = |part: &Range<usize>| frames[part.clone()].iter().sum::<usize>();
-        let mut rests = self.unchanged_runs(edges);
-        rests.retain(|run| duration(run) >= MIN_FRAMES);
-        let area = self.is_still.iter().filter(|&&is_still| is_still).count() as f64;
-        let time = rests.iter().map(duration).sum::<usize>() as f64;
-        let end = edges.len();
-        let [least_area, least_time] =
-            if is_brief { [BRIEF_STILL_AREA, BRIEF_STILL_TIME] } else { [STILL_AREA, STILL_TIME] };
-        if area < least_area * CELLS as f64 || time < least_time * duration(&(0..end)) as f64 {
-            return None;
-        }
+        let (runs, end) = (self.unchanged_runs(edges), edges.len());
+        let area = self.is_still.iter().filter(|&&is_still| is_still).count() as f64 / CELLS as f64;
+        let rules: &[Stillness] = if is_brief { &[FROZEN] } else { &[STILL, SLIDE_SHOW] };
+        let rests = rules.iter().find_map(|rule| {
+            let rests =
+                Vec::from_iter(runs.iter().filter(|run| duration(run) >= rule.rest).cloned());
+            let time =
+                rests.iter().map(duration).sum::<usize>() as f64 / duration(&(0..end)) as f64;
+            (area >= rule.area && time >= rule.time).then_some(rests)
+        })?;
         let (mut segments, mut state) = (Vec::new(), Segment::default());
         for place in 0..=rests.len() {
             let (before, after) = (place.checked_sub(1).map(|i| &rests[i]), rests.get(place));
             let gap = before.map_or(0, |rest| rest.end)..after.map_or(end, |rest| rest.start);
             let from = &edges[before.map_or(gap.end, |rest| rest.end - 1)];
             let to = after.map_or(from, |rest| &edges[rest.start]);
-            let is_long = duration(&gap) >= MIN_FRAMES;
+            let is_long = duration(&gap) >= MIN_EVENT;
             match is_long.then(|| self.event_peak(edges, gap.clone(), from, to)).flatten() {
                 Some(peak) => {
                     let hidden = gap.filter(|&entry| entry != peak).collect();

@@ -5,6 +5,7 @@
 //! scene. Scenes that show the same thing, anywhere in the video, are then joined.
 
 use super::embedding::Embedding;
+use super::features::mean;
 use super::local_change::{ChangeDetector, Segment, split};
 use super::scale::Scale;
 use super::store::Entry;
@@ -126,6 +127,10 @@ impl Footage<'_> {
 
     pub(super) fn weight(&self, members: &[usize]) -> f64 {
         members.iter().map(|&member| self.entries[member].weight).sum()
+    }
+
+    fn mean(&self, members: &[usize]) -> Vec<f64> {
+        mean(members.iter().map(|&member| self.entries[member].record.descriptor.vector()))
     }
 
     fn split_shot(
@@ -284,14 +289,26 @@ impl Footage<'_> {
         detectors: &[Option<ChangeDetector>],
         run: &Run,
     ) -> Result<Vec<usize>> {
-        let is_repeat = |a: &Cluster, b: &Cluster| {
-            let jitter = [a, b].iter().filter_map(|side| parts[side.part].jitter).reduce(f64::min);
+        let means: Vec<Vec<f64>> = match self.scale {
+            Scale::Features(_) => {
+                clusters.iter().map(|cluster| self.mean(&cluster.members)).collect()
+            }
+            Scale::Pictures(_) => Vec::new(),
+        };
+        let is_repeat = |pair: [usize; 2]| {
+            let [a, b] = pair.map(|cluster| &clusters[cluster]);
+            if let Scale::Features(space) = self.scale {
+                let jitter =
+                    [a, b].iter().filter_map(|side| parts[side.part].jitter).reduce(f64::min);
+                let noise =
+                    jitter.unwrap_or(0.0) / (a.members.len().min(b.members.len()) as f64).sqrt();
+                return space.dissimilarity(&means[pair[0]], &means[pair[1]]) <= REPEAT.max(noise);
+            }
             let view = |side: &Cluster| {
                 let picture = self.entries[side.center].record.descriptor.picture();
                 detectors[parts[side.part].shot].as_ref().zip(picture)
             };
-            a.part != b.part
-                && self.dissimilarity(a.center, b.center) <= REPEAT.max(jitter.unwrap_or(0.0))
+            self.dissimilarity(a.center, b.center) <= REPEAT
                 && view(a).zip(view(b)).is_none_or(|(a, b)| !a.0.tells_apart(a.1, b.0, b.1))
         };
         let centers: Vec<usize> = clusters.iter().map(|cluster| cluster.center).collect();
@@ -307,7 +324,9 @@ impl Footage<'_> {
         for (own, earlier) in candidates.into_iter().enumerate() {
             run.check()?;
             let mut earlier = earlier.into_iter().map(|other| originals[other]);
-            let original = earlier.find(|&other| is_repeat(&clusters[own], &clusters[other]));
+            let original = earlier.find(|&other| {
+                clusters[own].part != clusters[other].part && is_repeat([own, other])
+            });
             originals.push(original.unwrap_or(own));
         }
         Ok(originals)

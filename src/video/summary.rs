@@ -12,6 +12,8 @@ use crate::select::prototypes::{PrototypeOptions, prototypes};
 /// Within a scene, time counts for this share of what it does between scenes. A long, still shot
 /// then gets a second keyframe only when nothing else is left to show.
 const TIME_WITHIN_SCENE: f64 = 0.05;
+/// As the only keyframe, a title card counts this much less than a picture; as one of k, a k-th.
+const CARD_DISCOUNT: f64 = 0.7;
 /// A scene keeps its keyframe among many if its frames have this share of the mean weight.
 const RELEVANT: f64 = 0.5;
 
@@ -98,7 +100,8 @@ fn fewer(footage: &Footage, scenes: &[Scene], k: usize, run: &Run) -> Result<Vec
         }
     }
     let pool = Vec::from_iter((0..stands_for.len()).filter(|&i| !stands_for[i].is_empty()));
-    let weights = pool.iter().map(|&entry| footage.weight(&stands_for[entry])).collect();
+    let discount = |entry: usize| 1.0 - CARD_DISCOUNT / k as f64 * footage.embedding.card_share(entry);
+    let weights = pool.iter().map(|&i| discount(i) * footage.weight(&stands_for[i])).collect();
     let picks = medoids(footage, &pool, weights, &[], k, run)?;
     let scene = |(pick, group): (usize, Vec<usize>)| {
         let mut rivals = group.clone();

@@ -28,8 +28,8 @@ pub(super) struct Thumbnail {
     pub(super) color: [f64; 3],
     /// The variance of the coarse grids, summed over the channels.
     pub(super) variance: f64,
-    /// The coarse rows and columns on each side that flat bars cover, as in letterboxed video.
-    margins: [usize; 2],
+    /// The coarse lines that flat bars cover at the top, the bottom, the left and the right.
+    margins: [usize; 4],
     /// The darkest and the brightest luma.
     pub(super) range: [f64; 2],
     /// The fine luma grid, in 255 steps of `range`.
@@ -58,20 +58,20 @@ impl Thumbnail {
     pub(super) fn compare(&self, other: &Self) -> Comparison {
         let (mut found, mut start) = (Comparison::default(), 0);
         for side in [COARSE, BLOCKS, BLOCKS] {
-            let margin = |axis: usize| self.margins[axis].min(other.margins[axis]);
-            let [top, left] = [0, 1].map(|axis| margin(axis).div_ceil(COARSE / side));
+            let margin = |edge: usize| self.margins[edge].min(other.margins[edge]) * side / COARSE;
+            let [top, bottom, left, right] = [0, 1, 2, 3].map(margin);
             // Sums are taken about one cell, which keeps them accurate far from zero.
             let origins = [self, other].map(|picture| picture.coarse[start + top * side + left]);
             let mut sums = [0.0; 5];
-            for row in top..side - top {
-                for cell in start + row * side + left..start + (row + 1) * side - left {
+            for row in top..side - bottom {
+                for cell in start + row * side + left..start + (row + 1) * side - right {
                     let (a, b) = (self.coarse[cell] - origins[0], other.coarse[cell] - origins[1]);
                     let terms = [a, b, a * a, b * b, (a - b) * (a - b)];
                     sums = std::array::from_fn(|term| sums[term] + terms[term]);
                 }
             }
             let [a, b, a_squares, b_squares, differences] = sums;
-            let count = ((side - 2 * top) * (side - 2 * left)) as f64;
+            let count = ((side - top - bottom) * (side - left - right)) as f64;
             found.variances[0] += (a_squares - a * a / count).max(0.0);
             found.variances[1] += (b_squares - b * b / count).max(0.0);
             found.pattern += (differences - (a - b).powi(2) / count).max(0.0);
@@ -264,16 +264,23 @@ fn extremes([lows, highs]: &[[f64; SAMPLES]; 2]) -> [f64; 2] {
     [lows.iter().copied().fold(lows[0], lesser), highs.iter().copied().fold(highs[0], greater)]
 }
 
-/// The lines at both ends of each axis that are level with the corner, and the next, which holds
-/// the bar's edge.
-fn margins(luma: &[f64], tolerance: f64) -> [usize; 2] {
-    [(COARSE, 1), (1, COARSE)].map(|(across, along)| {
-        let is_bar = |line: usize| {
+/// The lines at each edge that are level with the corner, and the next, which holds the bar's edge.
+/// Bars come in pairs: a flat sky alone is a part of the picture.
+fn margins(luma: &[f64], tolerance: f64) -> [usize; 4] {
+    const MOST: usize = COARSE - 4;
+    let [[top, bottom], [left, right]] = [(COARSE, 1), (1, COARSE)].map(|(across, along)| {
+        let is_bar = |line: &usize| {
             (0..COARSE).all(|i| (luma[line * across + i * along] - luma[0]).abs() <= tolerance)
         };
-        let bars = (0..COARSE / 2 - 3).take_while(|&i| is_bar(i) && is_bar(COARSE - 1 - i));
-        bars.last().map_or(0, |line| line + 2)
-    })
+        let first = (0..COARSE).take_while(is_bar).count() + 1;
+        let last = (0..COARSE).rev().take_while(is_bar).count() + 1;
+        match first + last {
+            _ if first.min(last) == 1 => [0, 0],
+            both if both > MOST => [first, last].map(|lines| lines * MOST / both),
+            _ => [first, last],
+        }
+    });
+    [top, bottom, left, right]
 }
 
 /// For each block, the root mean square of the samples' deviations from their fine `cells`.

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::features::mean;
 use super::record::{Grade, Record};
 use super::scale::Scale;
 use super::thumbnail::Thumbnail;
@@ -11,6 +12,8 @@ use super::transition::{blend, flash, is_blurred};
 pub(super) const REACH: usize = 64;
 /// The steps on each side that measure the motion about a frame.
 const MOTION_REACH: usize = 4;
+/// The feature vectors on each side whose means are compared.
+const SHIFT_REACH: usize = 5;
 /// Animation, and footage brought up from a lower frame rate, hold a picture for this many frames.
 const MAX_HOLD: usize = 7;
 /// The longest step from one held picture to the next.
@@ -88,7 +91,11 @@ impl Timeline {
             self.find_transition(at, scale);
         }
         let is_flash = |at: usize| self.window[at].record.grade == Grade::Flash;
-        if at > 0 && !is_flash(at - 1) && !is_flash(at) && self.is_cut(at, scale) {
+        if at > 0
+            && !is_flash(at - 1)
+            && !is_flash(at)
+            && (self.is_cut(at, scale) || self.is_shift(at, scale))
+        {
             self.window[at].is_boundary = true;
         }
     }
@@ -116,6 +123,26 @@ impl Timeline {
         };
         self.window.range_mut(frames).for_each(|slot| slot.record.grade = grade);
         self.window[at].is_boundary = grade == Grade::Blended;
+    }
+
+    /// Whether the mean of noisy feature vectors shifts at `at`, though no single step stands out.
+    fn is_shift(&self, at: usize, scale: &Scale) -> bool {
+        let Scale::Features(space) = scale else { return false };
+        if at < 2 * SHIFT_REACH || at + 2 * SHIFT_REACH > self.window.len() {
+            return false;
+        }
+        let mean_from = |start: usize| {
+            let slots = self.window.range(start..start + SHIFT_REACH);
+            mean(slots.map(|slot| slot.record.descriptor.vector()))
+        };
+        let shift = |at: usize| space.dissimilarity(&mean_from(at - SHIFT_REACH), &mean_from(at));
+        let (own, rule) = (shift(at), cut_rule(scale));
+        let is_salient = || {
+            let motion = shift(at - SHIFT_REACH).max(shift(at + SHIFT_REACH));
+            own - motion > rule.least && own > (1.0 + rule.ratio) * motion
+        };
+        let mut near = (at + 1 - SHIFT_REACH..at + SHIFT_REACH).filter(|&other| other != at);
+        own > rule.least && is_salient() && near.all(|other| shift(other) < own)
     }
 
     /// Whether the step into `at` is far longer than the motion about it.

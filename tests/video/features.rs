@@ -71,7 +71,7 @@ fn shots_with(rows: &[Vec<f64>], metric: Metric, standardize: bool) -> Result<Ve
 
 #[test]
 fn noise_as_large_as_the_signal_hides_no_shot() {
-    for (dim, noise) in [(16, 0.3), (64, 0.5), (128, 1.0), (512, 1.0)] {
+    for (dim, noise) in [(16, 0.5), (64, 0.5), (64, 1.0), (512, 1.5)] {
         let shots = shots_with(&embeddings(dim, noise), Metric::Euclidean, false).unwrap();
         assert_eq!(shots, Vec::from_iter(0..20), "dim {dim}, noise {noise}");
     }

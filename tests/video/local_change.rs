@@ -58,6 +58,12 @@ fn each_slide_gives_its_finished_state() {
     }
 }
 
+#[test]
+fn a_lecture_may_be_sampled_sparsely() {
+    let found = indices(&summarizer(4096, lecture().step_by(5)), None);
+    assert_eq!(found.iter().map(|index| index / 6).collect::<Vec<_>>(), [2, 5, 8, 11, 14, 17]);
+}
+
 /// In each 150 frames, a figure crosses from 60 to 90 if `has_figures`. The light drifts by 25%.
 fn fixed_camera(has_figures: bool) -> impl Iterator<Item = Picture> {
     let (view, mut rng) = (picture_of_size(1, 0.0, HEIGHT, WIDTH), fastrand::Rng::with_seed(0));

@@ -97,7 +97,7 @@ fn the_sharpest_of_near_equal_frames_wins() {
 fn a_title_card_is_a_shot_but_no_poster() {
     let (mut clip, mut card) = (Clip::of_shots(0, &[50]), black());
     card[3 * (11 * WIDTH + 12)..][..24].fill(255);
-    clip.hold(&card, 50, Some(1));
+    clip.hold(&card, 80, Some(1));
     clip.pan(2, 50, 0.002);
     assert_eq!(clip.shots_of(&clip.keyframes(None)), once_each(0..3));
     assert_ne!(clip.shots_of(&clip.keyframes(Some(1))), [Some(1)]);

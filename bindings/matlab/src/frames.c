@@ -40,10 +40,7 @@ static repsel_frame single_frame(const mxArray *array, const char *format) {
         return frame;
     }
     array = numbers_of(array, "a frame");
-    const size_t rank = mxGetNumberOfDimensions(array);
-    // The host's vectors have two dimensions.
-    const bool is_vector = rank == 2 && (side(array, 0) == 1 || side(array, 1) == 1);
-    return first_frame(array, rank, !format && is_vector ? "features" : format);
+    return first_frame(array, mxGetNumberOfDimensions(array), format);
 }
 
 repsel_frame frame_of(const mxArray *array, const mxArray *format) {

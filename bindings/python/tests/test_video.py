@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from scipy import sparse
 
 import repsel
 
@@ -84,7 +85,8 @@ def test_grey_yuv_and_features(clip):
     assert shots_of(repsel.keyframes(clip[..., 1])) == [1, 2, 3]
     vectors = clip[:, ::16, ::16].reshape(len(clip), -1)
     assert shots_of(repsel.keyframes(vectors)) == [0, 1, 2, 3]
-    assert shots_of(repsel.keyframes(pd.DataFrame(vectors))) == [0, 1, 2, 3]
+    for rows in (pd.DataFrame(vectors), vectors[:, None], sparse.csr_matrix(vectors)):
+        assert shots_of(repsel.keyframes(rows)) == [0, 1, 2, 3]
 
 
 def test_nv12(clip):
