@@ -426,9 +426,10 @@ enum repsel_status repsel_frame_check_format(const char *format);
 
 // Describes an array of `rank` dimensions as a frame. `strides` count elements; NULL means
 // column-major with no padding, as in R and MATLAB. `format` is "gray", "rgb", "bgr", "rgba",
-// "bgra", "yuv420", "nv12" or "features". If it is NULL, a vector holds features, and a picture is
-// grey, grey with alpha, RGB or RGBA by its number of channels. The channels come last, or else
-// first. A "yuv420" or "nv12" array holds 1.5 * height rows of the width, as a decoder writes them.
+// "bgra", "yuv420", "nv12" or "features". If it is NULL, a vector or a single row or column holds
+// features, and a picture is grey, grey with alpha, RGB or RGBA by its number of channels, which
+// come last or else first.
+// A "yuv420" or "nv12" array holds 1.5 * height rows of the width, as a decoder writes them.
 enum repsel_status repsel_frame_of_array(const void *data,
                                          int element,
                                          size_t rank,

@@ -122,9 +122,12 @@ impl<'a> Matrix<'a> {
     pub(crate) fn read_entries(&self, row: usize, cols: &[usize], out: &mut [f64]) {
         let (pairs, source) = (out.iter_mut().zip(cols), self.source_row(row));
         with_values!(self.elements, values => match (self.layout, self.rescaling) {
-            (Layout::Strided { origin, strides }, None) => pairs.for_each(|(out, col)| {
-                *out = widen(values[position(origin, strides, source, self.first_col + col)]);
-            }),
+            (Layout::Strided { origin, strides }, None) => {
+                let (start, step) = (position(origin, strides, source, self.first_col), strides[1]);
+                for (out, &col) in pairs {
+                    *out = widen(values[start.wrapping_add_signed(col as isize * step)]);
+                }
+            }
             (Layout::Condensed { size }, None) => pairs.for_each(|(out, col)| {
                 *out = condensed_entry(values, size, source, self.first_col + col);
             }),

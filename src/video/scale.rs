@@ -61,7 +61,7 @@ impl ValueRange {
 
     /// Never 0, and never so small that rounding errors count.
     pub(super) fn span(&self) -> f64 {
-        let least = (1e-9 * self.low.abs()).max(1e-50);
+        let least = (1e-9 * self.high.max(-self.low)).max(1e-50);
         self.white.unwrap_or(self.high - self.low).clamp(least, 1e50)
     }
 

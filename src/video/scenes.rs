@@ -9,9 +9,10 @@ use super::features::mean;
 use super::local_change::{ChangeDetector, Segment, split};
 use super::scale::Scale;
 use super::store::Entry;
+use super::thumbnail::FINE;
 use crate::linalg::simd::{add_scaled, squared_distance};
 use crate::neighbors::{Search, assign, nearest};
-use crate::run::{Result, Run};
+use crate::run::{Result, Run, memory};
 use crate::select::{Ranking, SelectOptions, select};
 
 // Dissimilarities.
@@ -82,6 +83,7 @@ impl Footage<'_> {
     pub(super) fn scenes(&self, usable: &[usize], stretch: f64, run: &Run) -> Result<Scenes> {
         let shots: Vec<&[usize]> =
             usable.chunk_by(|&a, &b| self.entries[a].shot == self.entries[b].shot).collect();
+        memory::ensure::<[f32; FINE * FINE]>(&[usable.len()], "choosing keyframes")?;
         let split = run.map(shots.iter().enumerate(), |(shot, members)| {
             Ok(self.split_shot(shot, members, stretch))
         })?;

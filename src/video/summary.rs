@@ -100,7 +100,8 @@ fn fewer(footage: &Footage, scenes: &[Scene], k: usize, run: &Run) -> Result<Vec
         }
     }
     let pool = Vec::from_iter((0..stands_for.len()).filter(|&i| !stands_for[i].is_empty()));
-    let discount = |entry: usize| 1.0 - CARD_DISCOUNT / k as f64 * footage.embedding.card_share(entry);
+    let discount =
+        |entry: usize| 1.0 - CARD_DISCOUNT / k as f64 * footage.embedding.card_share(entry);
     let weights = pool.iter().map(|&i| discount(i) * footage.weight(&stands_for[i])).collect();
     let picks = medoids(footage, &pool, weights, &[], k, run)?;
     let scene = |(pick, group): (usize, Vec<usize>)| {
