@@ -21,7 +21,7 @@ const LIGHT_CHANGE: f32 = 0.3;
 const MIN_CELLS: f64 = 5.0;
 /// A cell is busy if it or a neighbour changes during this share of the shot.
 const BUSY_TIME: f64 = 0.2;
-/// A shot is brief if it has fewer frames than this, and less than a quarter of the video's.
+/// A shot is brief if it has fewer frames than this, and less than half of the video's.
 const BRIEF: usize = 500;
 /// The fewest frames of an event.
 const MIN_EVENT: usize = 10;
@@ -29,7 +29,8 @@ const MIN_EVENT: usize = 10;
 const OVERWRITTEN: f32 = 0.2;
 
 /// A shot is still if a share `area` of its cells is not busy, and a share `time` of it lies in
-/// rests of at least `rest` frames.
+/// rests of at least `rest` frames. So must that share of its middle be: what keeps moving there is
+/// the subject, as in an interview, and the subtitles about it are not.
 struct Stillness {
     area: f64,
     time: f64,
@@ -79,7 +80,7 @@ pub(super) fn split(
         min_cells: ((MIN_CELLS * stretch).ceil() as usize).clamp(1, CELLS + 1),
     };
     detector.leave_out_busy_cells(&edges, &frames);
-    let is_brief = frames.iter().sum::<usize>() < BRIEF.min(video_frames / 4);
+    let is_brief = frames.iter().sum::<usize>() < BRIEF.min(video_frames / 2);
     let segments = detector.segments(&edges, &frames, is_brief);
     (detector, segments)
 }
@@ -134,7 +135,7 @@ impl ChangeDetector {
     fn segments(&self, edges: &[Edges], frames: &[usize], is_brief: bool) -> Option<Vec<Segment>> {
         let duration = |part: &Range<usize>| frames[part.clone()].iter().sum::<usize>();
         let (runs, end) = (self.unchanged_runs(edges), edges.len());
-        let area = self.is_still.iter().filter(|&&is_still| is_still).count() as f64 / CELLS as f64;
+        let area = self.still_area(0..FINE).min(self.still_area(FINE / 3..FINE - FINE / 3));
         let rules: &[Stillness] = if is_brief { &[FROZEN] } else { &[STILL, SLIDE_SHOW] };
         let rests = rules.iter().find_map(|rule| {
             let rests =
@@ -168,6 +169,12 @@ impl ChangeDetector {
         }
         segments.push(state);
         Some(segments)
+    }
+
+    /// The share of a square of cells that is not busy.
+    fn still_area(&self, sides: Range<usize>) -> f64 {
+        let cells = sides.clone().flat_map(|row| &self.is_still[row * FINE..][sides.clone()]);
+        cells.filter(|&&is_still| is_still).count() as f64 / sides.len().pow(2) as f64
     }
 
     /// Cuts the shot wherever it has changed since the last such cut.
