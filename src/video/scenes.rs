@@ -17,7 +17,7 @@ use crate::select::{Ranking, SelectOptions, select};
 
 // Dissimilarities.
 /// Frames of one segment that are closer than this need only one keyframe.
-const PICTURE_RADIUS: f64 = 0.7;
+const PICTURE_RADIUS: f64 = 0.85;
 const FEATURE_RADIUS: f64 = 0.5;
 /// Frames closer than this show the same thing, so the sharper or weightier one may be shown.
 const NEAR_EQUAL: f64 = 0.12;

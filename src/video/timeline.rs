@@ -184,7 +184,7 @@ impl Timeline {
 
 fn cut_rule(scale: &Scale) -> CutRule {
     match scale {
-        Scale::Pictures(_) => CutRule { least: 0.15, salience: 2.0, ratio: 1.0, certain: 0.8 },
+        Scale::Pictures(_) => CutRule { least: 0.1, salience: 2.0, ratio: 1.0, certain: 0.8 },
         // Noise may be most of the variance. In few dimensions two shots are often close, and steps
         // of noise vary widely.
         Scale::Features(space) => CutRule {

@@ -90,3 +90,18 @@ fn each_crossing_of_a_fixed_view_has_a_keyframe() {
 fn noise_and_drifting_light_are_no_change() {
     assert_eq!(indices(&summarizer(4096, fixed_camera(false)), None).len(), 1);
 }
+
+#[test]
+fn the_subtitles_of_an_interview_are_no_change() {
+    let (room, ink) = (picture_of_size(1, 0.0, HEIGHT, WIDTH), vec![255; 3 * HEIGHT * WIDTH]);
+    let faces = Vec::from_iter((0..4).map(|t| picture_of_size(2, 0.1 * t as f64, HEIGHT, WIDTH)));
+    let interview = (0..300usize).map(|time| {
+        let (mut pixels, mut rng) = (room.clone(), fastrand::Rng::with_seed(time as u64 / 50));
+        paint(&mut pixels, 30..60, 52..76, &faces[(time % 6).abs_diff(3)]);
+        for col in (20..108).filter(|_| rng.bool()) {
+            paint(&mut pixels, 84..88, col..col + 1, &ink);
+        }
+        pixels
+    });
+    assert_eq!(indices(&summarizer(4096, interview), None).len(), 1);
+}
