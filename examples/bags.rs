@@ -8,7 +8,7 @@ mod support;
 
 use std::error::Error;
 
-use repsel::bags::{BagOptions, Bags, Classifier, Labels, Output};
+use repsel::bags::{BagOptions, Bags, Classifier, Labels};
 use repsel::data::Matrix;
 use repsel::run::Run;
 use support::{Digits, SIDE, Sheet};
@@ -66,21 +66,19 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let test = Sample::draw(&digits, wanted, 1, TEST_BAGS);
     let predicted = model.predict(&test.bags()?, &run)?;
-    let scores = model.evaluate(&test.bags()?, Output::InstanceScores, &run)?;
-    let odds = |row: usize| scores[2 * row + 1];
+    let witnesses = model.witnesses(&test.bags()?, Some(1), &run)?;
     let (mut sheet, mut found) = (Sheet::new(BAG_SIZE, TEST_BAGS), 0);
     for bag in 0..TEST_BAGS {
-        let rows = bag * BAG_SIZE..(bag + 1) * BAG_SIZE;
-        let pick = rows.clone().max_by(|&a, &b| odds(a).total_cmp(&odds(b)));
-        for row in rows {
+        let pick = witnesses[bag][0].row;
+        for row in bag * BAG_SIZE..(bag + 1) * BAG_SIZE {
             let is_witness = digits.labels[test.members[row]] == wanted;
-            let frame = match (pick == Some(row), predicted[bag], is_witness) {
+            let frame = match (pick == row, predicted[bag], is_witness) {
                 (false, ..) => PLAIN,
                 (true, 0, _) => ABSENT,
                 (true, _, true) => RIGHT,
                 (true, _, false) => WRONG,
             };
-            found += usize::from(pick == Some(row) && is_witness);
+            found += usize::from(pick == row && is_witness);
             sheet.draw(row, digits.image(test.members[row]), frame);
         }
     }

@@ -99,7 +99,7 @@ typedef enum repsel_format {
     REPSEL_FEATURES = 6,
 } repsel_format;
 
-// What `repsel_classifier_evaluate` computes. An instance is scored as a bag that holds it alone.
+// What `repsel_classifier_evaluate` computes.
 typedef enum repsel_output {
     // Each bag's probability of each class.
     REPSEL_BAG_PROBABILITIES = 0,
@@ -166,7 +166,7 @@ typedef struct repsel_bags {
 } repsel_bags;
 
 // A view of `count` labels: numbers or UTF-8 texts. The pointer that is not used is NULL. Training
-// takes one for each bag. With `ids`, and more rows than bags, it also takes one for each row.
+// takes one for each bag. With `ids`, as many labels as rows belong to the rows.
 typedef struct repsel_labels {
     const double *numbers;
     const char *const *texts;
@@ -284,6 +284,34 @@ enum repsel_status repsel_classifier_evaluate(const struct repsel_classifier *cl
                                               double *out,
                                               size_t count);
 
+// Makes a table of every instance: bag after bag, and in each the best explanation first. Its
+// columns are bag, instance (within the bag) and row. `label` points to the class to explain, as a
+// position in `repsel_classifier_classes`. If it is NULL, that is the class predicted for each bag,
+// or the one class that holds witnesses.
+enum repsel_status repsel_classifier_witnesses(const struct repsel_classifier *classifier,
+                                               const struct repsel_bags *bags,
+                                               const size_t *label,
+                                               const struct repsel_options *options,
+                                               struct repsel_table **out);
+
+// What training chose: the name of the pooling, or "softmax+normalized" for the mean of the two,
+// which lasts as long as the classifier; and 1 if the
+// exact problem was solved or 0 if only a bounded basis of the instances could have weights.
+enum repsel_status repsel_classifier_method(const struct repsel_classifier *classifier,
+                                            const char **pooling,
+                                            int *exact);
+
+// The names of the features as texts, or a count of 0 if they have none. They last as long as the
+// classifier.
+enum repsel_status repsel_classifier_feature_names(const struct repsel_classifier *classifier,
+                                                   struct repsel_labels *out);
+
+// Makes a copy of a classifier with a text for each feature. The names are saved with it, and the
+// languages that have data frames match columns by them.
+enum repsel_status repsel_classifier_with_feature_names(const struct repsel_classifier *classifier,
+                                                        const struct repsel_labels *names,
+                                                        struct repsel_classifier **out);
+
 // The distinct training labels: numbers rising, or texts in the order of their bytes. They last
 // as long as the classifier.
 enum repsel_status repsel_classifier_classes(const struct repsel_classifier *classifier,
@@ -298,12 +326,13 @@ enum repsel_status repsel_classifier_report(const struct repsel_classifier *clas
                                             struct repsel_report *out);
 
 // Makes one of three tables.
-// "selected": the training instances that the model keeps, heaviest first. Its columns are bag,
+// "selected": the basis, the training instances that the model keeps, heaviest first. Its columns are bag,
 // instance (within the bag), row, label (the class that it favours most) and weight (its largest
 // magnitude).
 // "weights": every non-zero weight, with the same columns.
-// "settings": those that were tried, best first; a plain fit has one. Its columns are gamma, mu,
-// regularization, share (in the model), accuracy and log_loss (both held out).
+// "settings": those that were tried, best first; a plain fit has one for each pooling. Its columns are gamma, mu,
+// regularization, share (in the model), accuracy and log_loss (both held out), and softmax
+// (whether that is its pooling).
 enum repsel_status repsel_classifier_table(const struct repsel_classifier *classifier,
                                            const char *name,
                                            struct repsel_table **out);

@@ -67,6 +67,17 @@ impl Sheet {
         }
     }
 
+    /// Tints a cell red, by a strength from 0 to 1.
+    pub fn redden(&mut self, cell: usize, strength: f64) {
+        let (left, top) = (cell % self.columns * CELL, cell / self.columns * CELL);
+        for y in top..top + CELL {
+            for [_, green, blue] in &mut self.pixels[y * self.columns * CELL + left..][..CELL] {
+                let dim = |value: u8| (f64::from(value) * (1.0 - 0.85 * strength)) as u8;
+                (*green, *blue) = (dim(*green), dim(*blue));
+            }
+        }
+    }
+
     /// Writes the sheet as a PNG file.
     pub fn save(&self, path: &str) -> Result<(), Box<dyn Error>> {
         let (width, height) = ((self.columns * CELL) as u32, (self.rows * CELL) as u32);

@@ -1,14 +1,15 @@
 //! Classifies bags of instances, and finds the instances that explain each label.
 //!
-//! With n instances in m bags and C classes, the n × C weights α and the intercepts b solve
+//! With n instances in m bags and C classes, the weights α and the intercepts b solve
 //!
 //! ```text
 //! minimise   penalty(α) + (1/λ) Σ_g u_g [ log Σ_c exp(z_gc) − z_g,y_g ]
-//! z_gc = b_c + w_g Σ_{i in g} f_c(x_i),      f_c(x) = Σ_j k(x_j, x) α_jc
+//! z_gc = b_c + pool over i in g of f_c(x_i),      f_c(x) = Σ_j k(x_j, x) α_jc
 //! ```
 //!
-//! where w_g is the bag's [`Pooling`] weight and u_g the weight of its class. So z = Bα + b, where
-//! B is the m × n pooled kernel. See [`Penalty`] for the penalties.
+//! where u_g is the weight of the bag's class, and j runs over a basis of the training instances.
+//! See [`Pooling`] and [`Penalty`]. A linear pooling is w_g times the sum, so that z = Bα + b, where
+//! B is the pooled kernel, and the problem is convex.
 //!
 //! ```
 //! use repsel::bags::{BagOptions, Bags, Classifier, Labels};
@@ -33,7 +34,7 @@ mod tuning;
 pub use input::bags::{Bags, Position};
 pub use input::labels::{ClassWeight, Labels};
 pub use model::classifier::{Classifier, Output, Selected, Setting, Weight};
-pub use options::{BagOptions, Penalty, Pooling, With};
+pub use options::{BagOptions, BasisSize, Penalty, Pooling, With};
 pub use tuning::grid::{Search, TuneOptions};
 pub use tuning::path::{Entry, Path, PathOptions, PathStep, Steps, path};
 pub use tuning::validation::{HeldOut, Nesting, ValidationOptions, cross_validate};

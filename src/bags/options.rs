@@ -2,7 +2,8 @@
 
 use crate::bags::ClassWeight;
 use crate::run::{
-    Bounds, OptionInfo, Options, Result, Solver, Value, choice, options, unknown_option,
+    Bounds, OptionInfo, OptionValue, Options, Result, Solver, Value, choice, options,
+    unknown_option,
 };
 use crate::space::kernel::KernelKind;
 
@@ -30,14 +31,52 @@ choice! {
 }
 
 choice! {
-    /// The weight w_g by which the sum over a bag's instances is multiplied.
+    /// How the scores of a bag's instances make the bag's score.
     pub enum Pooling {
-        /// 1 / √(1ᵀK_gg1), which gives every bag the same length in the kernel's space.
+        /// `Softmax`, or its mean with `Normalized` if that predicts held-out bags better.
+        Auto = "auto",
+        /// log mean exp, a soft maximum: one witness decides, however large the bag.
+        Softmax = "softmax",
+        /// The sum over √(1ᵀK_gg1), which gives every bag the same length in the kernel's space.
         Normalized = "normalized",
-        /// 1.
+        /// The sum.
         Sum = "sum",
-        /// 1 / the bag's size.
+        /// The mean.
         Mean = "mean",
+    }
+}
+
+/// Which training instances may have a weight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BasisSize {
+    /// All of them if that is quick, and else a bounded number.
+    Auto,
+    /// All of them: the exact problem, whose time grows as the square of their number.
+    All,
+    /// At most this many.
+    AtMost(usize),
+}
+
+impl OptionValue for BasisSize {
+    fn expected() -> String {
+        "auto, all or a whole number".into()
+    }
+    fn parse(value: &Value) -> Option<Self> {
+        match value {
+            Value::Text(text) if text == "auto" => Some(Self::Auto),
+            Value::Text(text) if text == "all" => Some(Self::All),
+            number => usize::parse(number).map(Self::AtMost),
+        }
+    }
+    fn show(&self) -> String {
+        match self {
+            Self::Auto => "auto".into(),
+            Self::All => "all".into(),
+            Self::AtMost(size) => size.show(),
+        }
+    }
+    fn numbers(&self) -> Vec<f64> {
+        if let Self::AtMost(size) = self { size.numbers() } else { Vec::new() }
     }
 }
 
@@ -52,10 +91,14 @@ options! {
         regularization: Option<f64> = None => SCALE,
         /// How alike two instances are.
         kernel: KernelKind = KernelKind::Rbf,
-        /// γ of the rbf and chi2 kernels, on the scaled features. By default 2 / the median distance.
+        /// γ of the rbf and chi2 kernels, on the scaled features. By default 2 / the median distance, or 1.4 / it under softmax.
         gamma: Option<f64> = None => Bounds::POSITIVE,
-        /// How a bag's instances are added up. By default normalized, or mean with a precomputed kernel.
+        /// How the instances' scores make their bag's. By default auto.
         pooling: Option<Pooling> = None,
+        /// The most training instances that may have a weight. With all, the problem is the exact one.
+        basis: BasisSize = BasisSize::Auto => Bounds::POSITIVE,
+        /// Whether probabilities are calibrated on held-out bags. By default with softmax, and where auto chooses.
+        calibrate: Option<bool> = None,
         /// Whether each class has an intercept, which is not penalised.
         fit_intercept: bool = true,
         /// Whether features get mean 0 and variance 1, or less to stay within ±5. Never with chi2.
@@ -74,9 +117,26 @@ options! {
 }
 
 impl BagOptions {
+    /// The pooling, which is `Auto` only if there is a choice to make.
     pub(crate) fn pooling(&self) -> Pooling {
-        let is_precomputed = self.kernel == KernelKind::Precomputed;
-        self.pooling.unwrap_or(if is_precomputed { Pooling::Mean } else { Pooling::Normalized })
+        let is_smooth = matches!(self.penalty, Penalty::L2 | Penalty::L2L21);
+        match self.pooling.unwrap_or(Pooling::Auto) {
+            Pooling::Auto if self.kernel == KernelKind::Precomputed => Pooling::Mean,
+            Pooling::Auto if !is_smooth || self.solver == Solver::Fista => Pooling::Normalized,
+            pooling => pooling,
+        }
+    }
+
+    pub(crate) fn calibrates(&self) -> bool {
+        self.calibrate.unwrap_or(matches!(self.pooling(), Pooling::Auto | Pooling::Softmax))
+    }
+
+    /// The default λ as a share of λ0.
+    pub(crate) fn default_share(&self) -> f64 {
+        match self.penalty {
+            Penalty::L1 | Penalty::Group => 1e-2,
+            Penalty::L21 | Penalty::L2L21 | Penalty::L2 => 1e-3,
+        }
     }
 
     /// The share of the penalty that is not l2.

@@ -21,6 +21,11 @@ impl Stage {
         Self { start: self.start + index as f64 * width, width, ..self }
     }
 
+    /// What is left after this share.
+    pub fn after(self, fraction: f64) -> Self {
+        Self { width: self.width * (1.0 - fraction), ..self.at(fraction) }
+    }
+
     /// A stretch of no length, at this share of the way.
     pub fn at(self, fraction: f64) -> Self {
         Self { start: self.start + self.width * fraction.clamp(0.0, 1.0), width: 0.0, ..self }

@@ -1,11 +1,13 @@
 //! Centring, standardising and PCA, learnt from training samples and applied to any others.
 
+use std::ops::Range;
+
 use faer::Mat;
 
-use crate::linalg::simd::{add_scaled, scale};
+use crate::linalg::simd::{scale, vectorized};
 use crate::linalg::spectrum::Spectrum;
 use crate::linalg::{product, symmetric_product};
-use crate::run::{Result, Run, memory};
+use crate::run::{ENTRY_WORK, Result, Run, blocks, memory, task_size};
 
 /// A feature that varies by less than this share of its size is constant but for rounding.
 const CONSTANT: f64 = 1e-14;
@@ -15,6 +17,8 @@ const MAX_VALUE: f64 = 1e100;
 const MAX_Z_SCORE: f64 = 5.0;
 /// Components with less than this share of the variance are rounding noise.
 const NOISE: f64 = 1e-12;
+/// Each task keeps statistics of every feature, so their number is bounded.
+const MAX_TASKS: usize = 256;
 
 /// The map x ↦ axesᵀ · ((x − shift) ∘ factor), on samples held as columns.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,50 +37,42 @@ impl Scaling {
         Self { shift: vec![0.0; dim], factor: vec![1.0; dim], axes: None }
     }
 
-    /// Gives each feature a mean of 0.
-    pub fn centering(samples: &Mat<f64>) -> Self {
-        let mut scaling = Self::identity(samples.nrows());
-        for sample in 0..samples.ncols() {
-            add_scaled(&mut scaling.shift, 1.0, samples.col_as_slice(sample));
-        }
-        scale(&mut scaling.shift, 1.0 / samples.ncols() as f64);
-        scaling
-    }
-
-    /// Gives each feature a mean of 0 and a variance of 1, or less if that would leave one of its
-    /// values beyond ±5. A constant feature becomes 0.
-    pub fn standardizing(samples: &Mat<f64>) -> Self {
-        let (dim, count) = samples.shape();
-        let columns = || (0..count).map(|sample| samples.col_as_slice(sample));
-        // A second pass takes out the first one's rounding, which would hide a constant feature.
-        let (mut shift, mut error) = (Self::centering(samples).shift, vec![0.0; dim]);
-        for sample in columns() {
-            error
-                .iter_mut()
-                .zip(sample)
-                .zip(&shift)
-                .for_each(|((error, value), mean)| *error += value - mean);
-        }
-        add_scaled(&mut shift, 1.0 / count as f64, &error);
-        let (mut extent, mut squares) = (vec![0.0; dim], vec![0.0; dim]);
-        for sample in columns() {
-            for ((extent, value), mean) in extent.iter_mut().zip(sample).zip(&shift) {
-                *extent = (value - mean).abs().max(*extent);
-            }
+    /// Gives each feature a mean of 0. With `standardize` it also gets a variance of 1, or less if
+    /// that would leave one of its values beyond ±5, and a constant feature becomes 0.
+    ///
+    /// `read` shows a range of the samples to a visitor, one at a time.
+    pub(crate) fn learn(
+        [count, dim]: [usize; 2],
+        standardize: bool,
+        read: impl Fn(Range<usize>, &mut dyn FnMut(&[f64])) + Sync,
+        run: &Run,
+    ) -> Result<Self> {
+        let parts = blocks(count, task_size(dim * ENTRY_WORK).max(count.div_ceil(MAX_TASKS)));
+        memory::ensure::<f64>(&[4, dim, parts.len()], "the scaling")?;
+        let moments = |shift: &[f64], unit: &[f64]| -> Result<Moments> {
+            let of_part = |rows| {
+                let mut moments = Moments::new(dim);
+                read(rows, &mut |sample| moments.add(sample, shift, unit));
+                Ok(moments)
+            };
+            Ok(run.map(parts.clone(), of_part)?.iter().fold(Moments::new(dim), Moments::merged))
+        };
+        let Self { shift: zeros, factor: ones, .. } = Self::identity(dim);
+        let Moments { sums, least, greatest, .. } = moments(&zeros, &ones)?;
+        let mean = |j: usize| (sums[j] / count as f64).clamp(least[j], greatest[j]);
+        let shift: Vec<f64> = (0..dim).map(mean).collect();
+        if !standardize {
+            return Ok(Self { shift, factor: ones, axes: None });
         }
         // Squares are taken in units of each feature's extent, where they cannot underflow.
-        let varies = |j: usize| extent[j] > (CONSTANT * shift[j].abs()).max(1e-290);
-        let unit: Vec<f64> =
-            (0..dim).map(|j| if varies(j) { 1.0 / extent[j] } else { 0.0 }).collect();
-        for sample in columns() {
-            for (((sum, value), shift), unit) in
-                squares.iter_mut().zip(sample).zip(&shift).zip(&unit)
-            {
-                *sum += ((value - shift) * unit).powi(2);
-            }
-        }
+        let unit = |j: usize| match (greatest[j] - shift[j]).max(shift[j] - least[j]) {
+            extent if extent > (CONSTANT * shift[j].abs()).max(1e-290) => 1.0 / extent,
+            _ => 0.0,
+        };
+        let unit: Vec<f64> = (0..dim).map(unit).collect();
+        let squares = moments(&shift, &unit)?.squares;
         let factor = |j: usize| unit[j] * (count as f64 / squares[j]).sqrt().min(MAX_Z_SCORE);
-        Self { factor: (0..dim).map(factor).collect(), shift, axes: None }
+        Ok(Self { factor: (0..dim).map(factor).collect(), shift, axes: None })
     }
 
     /// Adds the fewest principal axes that hold `share` of the variance. `self` must centre.
@@ -122,5 +118,49 @@ impl Scaling {
             Some(axes) => product(axes.transpose(), samples.as_ref(), run),
             None => Ok(samples),
         }
+    }
+}
+
+/// Statistics of each feature over some samples.
+struct Moments {
+    sums: Vec<f64>,
+    squares: Vec<f64>,
+    least: Vec<f64>,
+    greatest: Vec<f64>,
+}
+
+impl Moments {
+    fn new(dim: usize) -> Self {
+        let [sums, squares, least, greatest] =
+            [0.0, 0.0, f64::INFINITY, f64::NEG_INFINITY].map(|start| vec![start; dim]);
+        Self { sums, squares, least, greatest }
+    }
+
+    /// Counts (sample − shift) ∘ unit.
+    fn add(&mut self, sample: &[f64], shift: &[f64], unit: &[f64]) {
+        let values =
+            sample.iter().zip(shift).zip(unit).map(|((x, shift), unit)| (x - shift) * unit);
+        let totals = self.sums.iter_mut().zip(&mut self.squares);
+        let ends = self.least.iter_mut().zip(&mut self.greatest);
+        vectorized(
+            #[inline(always)]
+            || {
+                for ((value, (sum, square)), (least, greatest)) in values.zip(totals).zip(ends) {
+                    (*sum, *square) = (*sum + value, *square + value * value);
+                    *least = if value < *least { value } else { *least };
+                    *greatest = if value > *greatest { value } else { *greatest };
+                }
+            },
+        );
+    }
+
+    fn merged(mut self, other: &Self) -> Self {
+        for j in 0..self.sums.len() {
+            self.sums[j] += other.sums[j];
+            self.squares[j] += other.squares[j];
+            self.least[j] = self.least[j].min(other.least[j]);
+            self.greatest[j] = self.greatest[j].max(other.greatest[j]);
+        }
+        self
     }
 }

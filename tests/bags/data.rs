@@ -1,5 +1,7 @@
 //! Seeded bags.
 
+use std::f64::consts::TAU;
+
 use repsel::bags::{BagOptions, Bags, Classifier, Labels, Output, Penalty};
 use repsel::data::Matrix;
 use repsel::run::Run;
@@ -36,6 +38,18 @@ impl Data {
             data.values[start + data.classes[bag] % dim] += signal;
         }
         data
+    }
+
+    /// Bags of one size, of standard normal noise.
+    pub fn normal(count: usize, size: usize, dim: usize, classes: usize, seed: u64) -> Self {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let normal = |_| (-2.0 * (1.0 - rng.f64()).ln()).sqrt() * (TAU * rng.f64()).cos();
+        Self {
+            values: (0..count * size * dim).map(normal).collect(),
+            dim,
+            ids: (0..count * size).map(|row| row / size).collect(),
+            classes: (0..count).map(|bag| bag % classes).collect(),
+        }
     }
 
     pub fn easy(seed: u64) -> Self {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use repsel::KernelKind;
 use repsel::bags::{
-    BagOptions, Bags, ClassWeight, Classifier, Labels, Output, Penalty, TuneOptions,
+    BagOptions, Bags, BasisSize, ClassWeight, Classifier, Labels, Output, Pooling, TuneOptions,
 };
 use repsel::data::Matrix;
 use repsel::run::{ErrorKind, Options, Result, Run, Value};
@@ -51,6 +51,16 @@ fn interleaved_ids_and_a_list_give_the_same_model() {
     let list: Vec<Matrix> = data.ids.chunk_by(|a, b| a == b).map(matrix).collect();
     let listed = Classifier::fit(&Bags::from_list(&list).unwrap(), &data.labels(), &options, &run);
     assert_eq!(listed.unwrap(), tidy);
+}
+
+#[test]
+fn as_many_labels_as_rows_belong_to_the_rows() {
+    let values: Vec<f64> = (0..40).map(|row| f64::from(row) - 19.5).collect();
+    let labels = Labels::Numbers(values.iter().map(|&x| f64::from(x > 0.0)).collect());
+    let ids = Vec::from_iter((0..40).rev());
+    let bags = Bags::from_ids(Matrix::from_rows(&values, 40, 1).unwrap(), &ids, 40).unwrap();
+    let model = Classifier::fit(&bags, &labels, &BagOptions::default(), &Run::new()).unwrap();
+    assert_eq!(model.predict(&bags, &Run::new()).unwrap(), [[1; 20], [0; 20]].concat());
 }
 
 #[test]
@@ -165,7 +175,9 @@ fn a_request_that_cannot_fit_is_refused() {
     let x = Matrix::strided(&[1.0][..], 0, [count, 1], [0, 0]).unwrap();
     let bags = Bags::from_ids(x, &(0..count).collect::<Vec<_>>(), count).unwrap();
     let labels = Labels::Numbers((0..count).map(|bag| (bag % 2) as f64).collect());
-    let error = Classifier::fit(&bags, &labels, &BagOptions::default(), &Run::new()).unwrap_err();
+    let options =
+        BagOptions { basis: BasisSize::All, pooling: Some(Pooling::Mean), ..BagOptions::default() };
+    let error = Classifier::fit(&bags, &labels, &options, &Run::new()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::TooLarge);
     assert!(error.to_string().contains("8000.0 GB"), "{error}");
 }
@@ -173,11 +185,11 @@ fn a_request_that_cannot_fit_is_refused() {
 #[test]
 fn every_stage_can_be_cancelled() {
     let data = Data::easy(5);
-    for stage in ["kernel", "solving", "tuning"] {
+    for stage in ["choosing", "kernel", "solving", "tuning"] {
         let stop =
             |at: &str| if at == stage { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         let run = Run::new().with_progress(|progress| stop(progress.stage));
-        let options = BagOptions { penalty: Penalty::Group, ..BagOptions::default() };
+        let options = BagOptions::default();
         let result = Classifier::fit(&data.bags(), &data.labels(), &options, &run).and_then(|_| {
             Classifier::tune(&data.bags(), &data.labels(), &TuneOptions::default(), &run)
         });

@@ -2,7 +2,7 @@
 
 use repsel::KernelKind;
 use repsel::bags::{
-    BagOptions, ClassWeight, Classifier, Output, PathOptions, Penalty, TuneOptions,
+    BagOptions, ClassWeight, Classifier, Output, PathOptions, Penalty, Pooling, TuneOptions,
     ValidationOptions, cross_validate, path,
 };
 use repsel::run::Run;
@@ -11,7 +11,7 @@ use crate::data::{Data, PENALTIES};
 use crate::largest_difference;
 
 fn precise() -> BagOptions {
-    BagOptions { tol: 1e-10, ..BagOptions::default() }
+    BagOptions { tol: 1e-10, pooling: Some(Pooling::Normalized), ..BagOptions::default() }
 }
 
 fn tune(data: &Data, options: &TuneOptions, threads: usize) -> Classifier {
@@ -24,8 +24,12 @@ fn an_instance_scores_as_a_bag_that_holds_it_alone() {
     let (data, run) = (Data::easy(0), Run::new());
     let rows = data.ids.len();
     let alone = Data { ids: (0..rows).collect(), classes: vec![0; rows], ..data.clone() };
-    for kernel in [KernelKind::Rbf, KernelKind::Linear] {
-        let model = data.fit(&BagOptions { kernel, ..BagOptions::default() });
+    let kernels = [KernelKind::Rbf, KernelKind::Linear];
+    for (kernel, pooling) in kernels
+        .into_iter()
+        .flat_map(|own| [Pooling::Normalized, Pooling::Softmax].map(|pooling| (own, Some(pooling))))
+    {
+        let model = data.fit(&BagOptions { kernel, pooling, ..BagOptions::default() });
         let of = |output| model.evaluate(&data.bags(), output, &run).unwrap();
         let expected = alone.probabilities(&model);
         assert!(largest_difference(&of(Output::InstanceProbabilities), &expected) < 1e-12);

@@ -1,11 +1,13 @@
 //! The bag classifier.
 
+mod bounded;
 mod cases;
 mod data;
 mod input;
 mod learning;
 mod random;
 mod saving;
+mod witnesses;
 
 /// How many random problems each test tries.
 fn problem_count() -> u64 {

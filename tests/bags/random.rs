@@ -2,7 +2,7 @@
 //! kernel. REPSEL_PROBLEMS sets how many there are for each penalty.
 
 use repsel::KernelKind;
-use repsel::bags::{BagOptions, ClassWeight, Classifier, Penalty, Pooling};
+use repsel::bags::{BagOptions, BasisSize, ClassWeight, Classifier, Penalty, Pooling};
 use repsel::run::Solver;
 
 use crate::data::{Data, PENALTIES};
@@ -35,6 +35,7 @@ fn problem(seed: u64, penalty: Penalty, most_bags: usize) -> (Data, BagOptions) 
         pooling: rng.choice([Pooling::Normalized, Pooling::Sum, Pooling::Mean]),
         fit_intercept: rng.usize(..4) > 0,
         standardize: false,
+        basis: BasisSize::All,
         class_weight: ClassWeight::Given(
             (0..classes).map(|_| rng.choice([1.0, 1.0, 0.2, 5.0]).unwrap()).collect(),
         ),
@@ -72,7 +73,7 @@ fn bounds(data: &Data, options: &BagOptions, model: &Classifier) -> (f64, f64) {
             Pooling::Sum => 1.0,
             Pooling::Mean => 1.0 / own.len() as f64,
             Pooling::Normalized if total > 0.0 => total.powf(-0.5),
-            Pooling::Normalized => 0.0,
+            _ => 0.0,
         }
     };
     let pooling: Vec<f64> = members.iter().map(pooling).collect();
@@ -92,18 +93,20 @@ fn bounds(data: &Data, options: &BagOptions, model: &Classifier) -> (f64, f64) {
     let (mut penalty, mut conjugate, mut ridge_conjugate, mut largest) = (0.0, 0.0, 0.0, 1f64);
     for (c, alpha) in alpha.iter().enumerate() {
         let spread: Vec<f64> = data.ids.iter().map(|&bag| pooling[bag] * theta(bag, c)).collect();
-        let (pull, smoothed) = (apply(&spread), apply(alpha));
-        let ridge = (1.0 - mu) * dot(alpha, &smoothed);
+        let (of_loss, kernel_product) = (apply(&spread), apply(alpha));
+        let ridge = (1.0 - mu) * dot(alpha, &kernel_product);
         penalty += ridge;
         conjugate += if mu > 0.0 { ridge } else { f64::INFINITY };
         // This sum cancels. What is below its own rounding error, as with a huge kernel, is noise.
         let size: f64 = (0..rows).map(|i| spread[i].abs() * kernel[i][i].sqrt()).sum();
-        let length = dot(&spread, &pull) - f64::EPSILON * size * size;
+        let length = dot(&spread, &of_loss) - f64::EPSILON * size * size;
         ridge_conjugate += length.max(0.0) / (4.0 * (1.0 - mu));
         for own in members.iter().filter(|_| mu > 0.0) {
             let a: Vec<f64> = own.iter().map(|&j| alpha[j].abs()).collect();
-            let v: Vec<f64> =
-                own.iter().map(|&j| (pull[j] - 2.0 * (1.0 - mu) * smoothed[j]).abs()).collect();
+            let v: Vec<f64> = own
+                .iter()
+                .map(|&j| (of_loss[j] - 2.0 * (1.0 - mu) * kernel_product[j]).abs())
+                .collect();
             let (total, peak) = (a.iter().sum::<f64>(), v.iter().copied().fold(0.0, f64::max));
             match options.penalty {
                 Penalty::L1 => (penalty, largest) = (penalty + total, largest.max(peak)),
@@ -139,15 +142,7 @@ fn bounds(data: &Data, options: &BagOptions, model: &Classifier) -> (f64, f64) {
 /// What is wrong with a fit, if anything.
 fn fault(data: &Data, options: &BagOptions) -> Option<String> {
     let model = data.fit(options);
-    let (report, (primal, mut dual)) = (model.report(), bounds(data, options, &model));
-    // The solver for l2_l21 can prove its gap with a θ that the model does not keep. But the θ of
-    // any model gives a bound, and that of a finer one gives a closer bound.
-    for tol in [1e-8, 1e-16] {
-        if options.penalty == Penalty::L2L21 && primal - dual > 2e-4 * primal {
-            let finer = data.fit(&BagOptions { tol, ..options.clone() });
-            dual = dual.max(bounds(data, options, &finer).1);
-        }
-    }
+    let (report, (primal, dual)) = (model.report(), bounds(data, options, &model));
     let gap = (primal - dual) / primal;
     let is_right = report.converged
         && (report.objective / primal - 1.0).abs() < 1e-5
@@ -182,7 +177,6 @@ fn l2_l21_is_certified() {
     check_random_problems(Penalty::L2L21);
 }
 
-/// Most of these are large enough for the alternating method.
 #[test]
 fn l2_l21_is_certified_on_more_bags() {
     check_problems(Penalty::L2L21, crate::problem_count() / 4, 80);
@@ -232,6 +226,7 @@ fn larger_problems_are_certified() {
                 kernel: [KernelKind::Rbf, KernelKind::Chi2][seed as usize % 2],
                 pooling: Some(Pooling::Normalized),
                 standardize: false,
+                basis: BasisSize::All,
                 class_weight: ClassWeight::Given(vec![1.0; classes]),
                 ..BagOptions::default()
             };

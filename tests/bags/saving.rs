@@ -1,7 +1,7 @@
 //! The model's bytes.
 
 use repsel::KernelKind;
-use repsel::bags::{BagOptions, Classifier, Labels, TuneOptions};
+use repsel::bags::{BagOptions, Classifier, Labels, Output, Pooling, TuneOptions};
 use repsel::run::{ErrorKind, Run};
 
 use crate::data::Data;
@@ -36,6 +36,35 @@ fn the_committed_model_loads_and_predicts_the_same() {
         0.018966698749771173,
     ];
     assert!(largest_difference(&probe().probabilities(&model), &expected) < 1e-12);
+}
+
+/// Format 2, with both poolings and with names. It is never written again either.
+#[test]
+fn the_committed_model_of_format_2_loads_and_predicts_the_same() {
+    let model = Classifier::from_bytes(include_bytes!("model-v2.bin")).unwrap();
+    assert_eq!(model.feature_names(), ["depth", "größe", "mass", "time"]);
+    assert_eq!(model.poolings(), [Pooling::Softmax, Pooling::Normalized]);
+    let of = |output| model.evaluate(&probe().bags(), output, &Run::new()).unwrap();
+    let bags = [0.232761879550, -0.232761879550, -14.517681993063, 14.517681993063];
+    let instances = [
+        -1.955758339644,
+        1.955758339644,
+        0.745254813513,
+        -0.745254813513,
+        -3.829141554283,
+        3.829141554283,
+    ];
+    assert!(largest_difference(&of(Output::BagScores), &bags) < 1e-10);
+    assert!(largest_difference(&of(Output::InstanceScores), &instances) < 1e-10);
+}
+
+#[test]
+fn a_model_of_format_1_is_saved_again_whole() {
+    let model = Classifier::from_bytes(FIXTURE).unwrap();
+    assert_eq!((model.poolings(), model.is_exact()), (vec![Pooling::Normalized], true));
+    assert_eq!(Classifier::from_bytes(&model.to_bytes().unwrap()).unwrap(), model);
+    let refusal = model.with_feature_names(vec!["depth".into()]).unwrap_err().to_string();
+    assert!(refusal.contains("1 names for 4 features"));
 }
 
 #[test]

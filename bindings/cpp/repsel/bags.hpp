@@ -15,8 +15,9 @@ namespace repsel {
 class Bags {
 public:
     /// One matrix for each bag, of any type that a Matrix can view.
-    template <class M, class Allocator> Bags(const std::vector<M, Allocator> &bags) {
-        for (const Matrix &bag : std::vector<Matrix>(bags.begin(), bags.end())) {
+    template <class M, class Allocator>
+    Bags(const std::vector<M, Allocator> &bags) : parts_(bags.begin(), bags.end()) {
+        for (const Matrix &bag : parts_) {
             matrices_.push_back(*bag.get());
             rows_ += bag.rows();
         }
@@ -26,7 +27,7 @@ public:
     /// Row i of `x` is in bag `ids[i]`. The ids run from 0 with no gap, in any order.
     template <class Id>
     Bags(const Matrix &x, const std::vector<Id> &ids)
-        : matrices_{*x.get()}, ids_(ids.begin(), ids.end()), rows_(x.rows()) {
+        : parts_(1, x), matrices_{*x.get()}, ids_(ids.begin(), ids.end()), rows_(x.rows()) {
         static_assert(std::is_integral_v<Id>, "bag ids are integers");
         detail::require(ids_.size() == rows_, "ids must have one value for each row");
         for (const std::size_t id : ids_) {
@@ -44,6 +45,8 @@ public:
     repsel_bags view() const noexcept { return {matrices_.data(), size_, detail::or_null(ids_)}; }
 
 private:
+    // A sparse Matrix owns what its view points to.
+    std::vector<Matrix> parts_;
     std::vector<repsel_matrix> matrices_;
     std::vector<std::size_t> ids_;
     std::size_t size_ = 0;

@@ -63,7 +63,7 @@ public:
         return evaluate(bags, bags.size(), REPSEL_BAG_SCORES, options);
     }
 
-    /// The probabilities of a bag that holds each instance alone.
+    /// Each instance's probabilities.
     Table predict_instance_proba(const Bags &bags, const Options &options = {}) const {
         return evaluate(bags, bags.rows(), REPSEL_INSTANCE_PROBABILITIES, options);
     }
@@ -73,6 +73,51 @@ public:
         return evaluate(bags, bags.rows(), REPSEL_INSTANCE_SCORES, options);
     }
 
+    /// For each bag, its instances, the best explanation of its predicted label first. They are
+    /// positions in the bag or, for bags given by ids, rows.
+    std::vector<std::vector<std::size_t>> witnesses(const Bags &bags,
+                                                    const Options &options = {}) const {
+        return ranked(bags, nullptr, options);
+    }
+
+    /// The same for one label, whatever is predicted.
+    std::vector<std::vector<std::size_t>> witnesses_of(const Label &label, const Bags &bags,
+                                                       const Options &options = {}) const {
+        const auto found = std::find(classes_.begin(), classes_.end(), label);
+        detail::require(found != classes_.end(), "the label is not among the model's classes");
+        const auto position = static_cast<std::size_t>(found - classes_.begin());
+        return ranked(bags, &position, options);
+    }
+
+    /// The pooling that training chose, or "softmax+normalized" for the mean of the two.
+    std::string pooling() const {
+        const char *name = nullptr;
+        detail::check(repsel_classifier_method(get(), &name, nullptr));
+        return name;
+    }
+
+    /// Whether every training instance could have a weight, and not only a bounded basis.
+    bool exact() const {
+        int is_exact = 0;
+        detail::check(repsel_classifier_method(get(), nullptr, &is_exact));
+        return is_exact != 0;
+    }
+
+    /// The names of the features, which are saved with the model. It may have none.
+    std::vector<std::string> feature_names() const {
+        const auto names = detail::read<repsel_labels>(repsel_classifier_feature_names, get());
+        return {names.texts, names.texts + names.count};
+    }
+
+    /// A copy with a name for each feature, by which Python and R match a data frame's columns.
+    BagClassifier with_feature_names(const std::vector<std::string> &names) const {
+        std::vector<const char *> texts;
+        for (const std::string &name : names) texts.push_back(name.c_str());
+        const repsel_labels view{nullptr, detail::or_null(texts), texts.size()};
+        return BagClassifier(detail::create(repsel_classifier_free,
+                                            repsel_classifier_with_feature_names, get(), &view));
+    }
+
     /// The distinct training labels, sorted.
     const std::vector<Label> &classes() const noexcept { return classes_; }
     std::size_t features() const {
@@ -80,7 +125,7 @@ public:
     }
     Report report() const { return detail::read<Report>(repsel_classifier_report, get()); }
 
-    /// The training instances that the model keeps, heaviest first.
+    /// The model's basis: the training instances that it keeps, heaviest first.
     Columns selected() const { return table("selected"); }
     /// Every non-zero weight.
     Columns weights() const { return table("weights"); }
@@ -110,6 +155,19 @@ private:
         const repsel_bags view = bags.view();
         return detail::fill_table(rows, classes_.size(), repsel_classifier_evaluate, get(), &view,
                                   what, options.get());
+    }
+
+    std::vector<std::vector<std::size_t>> ranked(const Bags &bags, const std::size_t *label,
+                                                 const Options &options) const {
+        const repsel_bags view = bags.view();
+        const Columns columns = detail::to_columns(detail::create(
+            repsel_table_free, repsel_classifier_witnesses, get(), &view, label, options.get()));
+        const auto &owners = columns.at("bag"), &places = columns.at(view.ids ? "row" : "instance");
+        std::vector<std::vector<std::size_t>> lists(bags.size());
+        for (std::size_t i = 0; i < places.size(); ++i) {
+            lists[static_cast<std::size_t>(owners[i])].push_back(static_cast<std::size_t>(places[i]));
+        }
+        return lists;
     }
 
     Columns table(const char *name) const {

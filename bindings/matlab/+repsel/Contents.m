@@ -10,11 +10,12 @@
 %   Summarizer             - The same, one frame at a time.
 %
 % Bags
-%   BagClassifier          - Train a classifier of bags, which also selects their instances.
+%   BagClassifier          - Train a classifier of bags, which also finds their witnesses.
 %   BagClassifierCV        - The same, tuned by cross-validation.
 %   predict                - Classify bags.
 %   predict_proba          - Each bag's probability of each class.
-%   instance_scores        - Find the instances that explain a bag's label.
+%   witnesses              - Find the instances that explain a bag's label.
+%   instance_scores        - Each instance's log-odds of each class.
 %   predict_instance_proba - Each instance's probability of each class.
 %   bag_path               - Follow the classifier as regularization falls.
 %   cross_validate_bags    - Estimate the accuracy by nested cross-validation.

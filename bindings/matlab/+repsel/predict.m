@@ -15,12 +15,15 @@ function [labels, probabilities, scores] = predict(model, bags, varargin)
 %     model = repsel.BagClassifier({[0; 1], [0; 9], [1; 2], [8; 1]}, [1 2 1 2]);
 %     [label, probabilities] = repsel.predict(model, {[2; 0; 8]});
 %
-%   See also REPSEL.BAGCLASSIFIER, REPSEL.INSTANCE_SCORES.
+%   See also REPSEL.BAGCLASSIFIER, REPSEL.WITNESSES.
 
 narginchk(2, Inf);
-probabilities = repsel.internal.evaluate('bag_probabilities', model, bags, varargin);
-[~, best] = max(probabilities, [], 2);
-labels = model.classes(best);
+[options, ids] = repsel.internal.parse_bags(varargin);
+positions = repsel_mex('predict', repsel.internal.model_bytes(model), bags, ids, options);
+labels = model.classes(positions);
+if nargout > 1
+    probabilities = repsel.internal.evaluate('bag_probabilities', model, bags, varargin);
+end
 if nargout > 2
     scores = repsel.internal.evaluate('bag_scores', model, bags, varargin);
 end

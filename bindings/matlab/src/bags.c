@@ -91,15 +91,22 @@ static mxArray *new_bytes(const uint8_t *bytes, size_t count) {
 }
 
 static mxArray *new_model(const repsel_classifier *classifier) {
-    repsel_labels classes;
+    repsel_labels classes, feature_names;
+    const char *pooling;
+    int exact;
     size_t features;
     repsel_report report;
     check(repsel_classifier_classes(classifier, &classes));
     check(repsel_classifier_features(classifier, &features));
     check(repsel_classifier_report(classifier, &report));
+    check(repsel_classifier_feature_names(classifier, &feature_names));
+    check(repsel_classifier_method(classifier, &pooling, &exact));
     mxArray *model = new_struct();
     set_field(model, "classes", new_labels(classes, NULL, classes.count));
     set_field(model, "n_features", mxCreateDoubleScalar((double)features));
+    set_field(model, "feature_names", new_labels(feature_names, NULL, feature_names.count));
+    set_field(model, "pooling", mxCreateString(pooling));
+    set_field(model, "exact", mxCreateLogicalScalar(exact != 0));
     const char *const names[] = {"selected", "weights", "settings"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         repsel_table *table;
@@ -170,6 +177,30 @@ mxArray *run_evaluate(const mxArray *const in[]) {
     check(repsel_classifier_evaluate(classifier, &bags, what, options_of(in[4]), mxGetData(out),
                                      classes.count * count));
     return out;
+}
+
+// bytes, bags, ids, options. The result is each bag's position among the classes.
+mxArray *run_predict(const mxArray *const in[]) {
+    const repsel_bags bags = bags_of(in[1], in[2]);
+    size_t *classes = mxCalloc(bags.count + 1, sizeof *classes);
+    const repsel_classifier *classifier = classifier_of(in[0]);
+    check(repsel_classifier_predict(classifier, &bags, options_of(in[3]), classes, bags.count));
+    mxArray *out = new_matrix(bags.count, 1);
+    double *positions = mxGetData(out);
+    for (size_t bag = 0; bag < bags.count; bag++) positions[bag] = (double)classes[bag] + 1;
+    return out;
+}
+
+// bytes, bags, ids, the position of a class or [], options.
+mxArray *run_witnesses(const mxArray *const in[]) {
+    const repsel_bags bags = bags_of(in[1], in[2]);
+    const size_t label = mxIsEmpty(in[3]) ? 0 : (size_t)mxGetScalar(in[3]) - 1;
+    const repsel_classifier *classifier = classifier_of(in[0]);
+    repsel_table *table;
+    check(repsel_classifier_witnesses(classifier, &bags, mxIsEmpty(in[3]) ? NULL : &label,
+                                      options_of(in[4]), &table));
+    hold(TABLE, table);
+    return new_table(table);
 }
 
 // bags, ids, labels, options.

@@ -28,6 +28,8 @@ static const struct {
     {"tune", 4, run_tune},
     {"load", 1, run_load},
     {"evaluate", 5, run_evaluate},
+    {"predict", 4, run_predict},
+    {"witnesses", 5, run_witnesses},
     {"path", 4, run_path},
     {"cross_validate", 4, run_cross_validate},
     {"version", 0, run_version},

@@ -24,7 +24,8 @@ command run_select, run_outlier_scores, run_prototypes;
 command run_similarity_graph, run_dissimilarity_graph, run_prox_tv;
 command run_keyframes, run_summarizer_new, run_summarizer_push, run_summarizer_count;
 command run_summarizer_keyframes, run_summarizer_free;
-command run_fit, run_tune, run_load, run_evaluate, run_path, run_cross_validate;
+command run_fit, run_tune, run_load, run_path, run_cross_validate;
+command run_evaluate, run_predict, run_witnesses;
 
 // call.c: how a call ends.
 typedef enum { OPTIONS, GRAPH, SELECTION, PROTOTYPES, KEYFRAMES, CLASSIFIER, TABLE } handle_kind;

@@ -12,13 +12,45 @@ assert(isequal(labels, truth) && isequal(probabilities, repsel.predict_proba(mod
 assert_near(1 ./ (1 + exp(-scores)), probabilities, 1e-9);
 
 scores = repsel.instance_scores(model, fresh);
-assert(isequal(size(scores), size(fresh)));
+ranked = repsel.witnesses(model, fresh);
+assert(isequal(size(scores), size(ranked), size(fresh)));
 for b = find(truth == 1).'
     [~, witness] = max(scores{b}(:, 2));
-    assert(witness == size(fresh{b}, 1));
+    assert(witness == size(fresh{b}, 1) && ranked{b}(1) == witness);
 end
+model = repsel.BagClassifier(bags, y, 'pooling', 'softmax', 'calibrate', false);
 alone = repsel.predict_proba(model, num2cell(fresh{2}, 2));
 assert_near(cell2mat(repsel.predict_instance_proba(model, fresh(2))), alone, 1e-6);
+assert(strcmp(model.pooling, 'softmax') && model.exact);
+ranked = repsel.witnesses(model, vertcat(fresh{1:2}), 'bag_ids', [1 1 1 1 2 2 2 2 2], 'label', 1);
+assert(isequal(size(ranked), [2, 1]) && ranked{2}(1) == 9);
+assert_error(@() repsel.witnesses(model, fresh, 'label', 'one'), 'invalidOption', 'classes');
+end
+
+function test_class_weights_follow_the_categories
+if ~exist('categorical')
+    stand_ins = fullfile(fileparts(which('test_bags')), 'stand_ins');
+    addpath(stand_ins);
+    remover = onCleanup(@() rmpath(stand_ins));
+end
+texts = repmat({'low'; 'mid'; 'high'}, 2, 1);
+labels = categorical(texts, {'low', 'mid', 'high'});
+model = repsel.BagClassifier(num2cell(ones(6, 1)), labels, 'class_weight', [5, 3, 2]);
+assert(isequal(cellstr(model.classes), {'high'; 'low'; 'mid'}));
+assert_near(repsel.predict_proba(model, {1}), [0.2, 0.5, 0.3], 1e-6);
+end
+
+function test_labels_of_single_rows_belong_to_the_rows
+x = [-20:-1, 1:20].';
+model = repsel.BagClassifier(x, x > 0, 'bag_ids', 40:-1:1);
+assert(isequal(repsel.predict(model, {-9, 9}), [false; true]));
+end
+
+function test_a_model_that_version_0_1_0_stored_predicts_the_same
+stored = load(fullfile(fileparts(which('test_bags')), 'stored', 'classifier-0.1.0.mat'));
+[labels, probabilities] = repsel.predict(stored.model, stored.bags);
+assert(isequal(labels, repmat({'sound'; 'faulty'}, 4, 1)));
+assert_near(probabilities, stored.probabilities, 1e-12);
 end
 
 function test_selected_instances_count_from_one

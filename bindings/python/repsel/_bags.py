@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import _sklearn
 from ._bags_data import Bags, BagsLike, Labels, Table, read_table
 from ._bags_model import BagEstimator, forwarded
 from ._native import ConvergenceWarning, call, create, ffi, lib
@@ -18,7 +19,7 @@ from ._progress import Progress
 
 @dataclass(eq=False, repr=False)
 class BagClassifier(BagEstimator):
-    """Kernel logistic regression on bags of instances, which also selects the instances.
+    """Kernel logistic regression on bags of instances, which finds each bag's witnesses.
 
     An option left at None takes the library's default, which suits most data.
 
@@ -26,13 +27,15 @@ class BagClassifier(BagEstimator):
     mu: the share of l21 in l2_l21
     regularization: λ, which divides the loss
     kernel: "rbf" (the default), "chi2", "linear" or "precomputed"; `gamma` is its width
-    pooling: "normalized" (the default), "sum" or "mean"
+    pooling: "auto" (the default), "softmax", "normalized", "sum" or "mean"
+    basis: "auto", "all" for the exact problem, or the most instances that may have a weight
+    calibrate: whether probabilities are calibrated on held-out bags
     pca: the share of the variance to keep
     class_weight: "balanced", or a weight for each label
     solver: "auto" or "fista", which stop at a relative duality gap of `tol`
 
-    After `fit`: `classes_`, `selected_`, `weights_`, `gamma_`, `mu_`, `regularization_`,
-    `objective_`, `gap_`, `n_iter_` and `converged_`.
+    After `fit`: `classes_`, `pooling_`, `exact_`, `selected_`, `weights_`, `gamma_`, `mu_`,
+    `regularization_`, `objective_`, `gap_`, `n_iter_` and `converged_`.
     """
 
     penalty: str | None = None
@@ -42,6 +45,8 @@ class BagClassifier(BagEstimator):
     kernel: str | None = None
     gamma: ArrayLike | None = None
     pooling: str | None = None
+    basis: str | int | None = None
+    calibrate: bool | None = None
     fit_intercept: bool | None = None
     standardize: bool | None = None
     pca: float | None = None
@@ -130,4 +135,4 @@ def cross_validate_bags(
 def _warn_unless_converged(table: Table) -> None:
     if not np.all(table["converged"]):
         text = "some solves stopped before their duality gap reached tol; raise max_iter or tol"
-        warnings.warn(text, ConvergenceWarning, stacklevel=3)
+        warnings.warn(text, _sklearn.joined(ConvergenceWarning), stacklevel=3)

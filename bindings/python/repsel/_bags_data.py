@@ -106,6 +106,12 @@ def stored_classes(model: Pointer) -> NDArray[Any]:
     return numbers.astype(np.int64) if is_whole else numbers
 
 
+def stored_names(model: Pointer) -> Names:
+    """The column names in a model's own bytes."""
+    names = read("repsel_labels", lib.repsel_classifier_feature_names, model)
+    return [ffi.string(names.texts[index]).decode() for index in range(names.count)] or None
+
+
 def read_table(table: Pointer, classes: NDArray[Any]) -> Table:
     """Copies a `repsel_table`, with its classes as labels."""
     size, columns = ffi.new("size_t[2]"), {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import os
+import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -11,9 +12,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _sklearn
 from ._arrays import pointer
-from ._bags_data import Bags, BagsLike, Labels, Names, Table, read_table, stored_classes
-from ._native import Pointer, call, create, ffi, lib, read, read_array, read_report
+from ._bags_data import Bags, BagsLike, Labels, Names, Table, read_table, stored_classes, stored_names
+from ._native import ConvergenceWarning, Pointer, call, create, ffi, lib, read, read_array, read_report
 from ._options import Options
 from ._progress import Progress
 
@@ -38,6 +40,18 @@ class _Model:
     def save(self) -> bytes:
         return read_array("uint8_t", lib.repsel_classifier_save, self.handle).tobytes()
 
+    def named(self, names: list[str]) -> _Model:
+        texts = [ffi.new("char[]", name.encode()) for name in names]
+        pointers = ffi.new("char*[]", texts)
+        view = ffi.new("repsel_labels*", (ffi.NULL, pointers, len(texts)))
+        verb = lib.repsel_classifier_with_feature_names
+        return _Model(create("repsel_classifier", verb, self.handle, view))
+
+    def method(self) -> tuple[str, bool]:
+        pooling, exact = ffi.new("const char**"), ffi.new("int*")
+        call(lib.repsel_classifier_method, self.handle, pooling, exact)
+        return ffi.string(pooling[0]).decode(), bool(exact[0])
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _Model.load, (self.save(),)
 
@@ -56,8 +70,8 @@ class BagEstimator:
     """Follows scikit-learn's conventions without needing it.
 
     Bags are a list of 2-D arrays, one instance a row. Or give one array with `bag_ids`, an id for
-    each row. Predictions then follow the sorted distinct ids, and so do the labels if there is
-    one for each bag; there may also be one for each row.
+    each row. Predictions then follow the sorted distinct ids. As many labels as rows belong to the
+    rows; otherwise they follow the sorted ids too.
     """
 
     threads: int | None
@@ -68,12 +82,17 @@ class BagEstimator:
     def _fit(
         self, train: Callable[..., int], bags: BagsLike, y: ArrayLike, bag_ids: ArrayLike | None
     ) -> Self:
+        if bag_ids is not None:
+            _sklearn.require_ids_for_scoring()
         data, labels = Bags(bags, bag_ids), Labels(y)
         with forwarded(self.get_params(), labels.classes) as options:
             handle = create("repsel_classifier", train, data.view, labels.view, options)
         self._adopt(_Model(handle), labels.classes)
         self._feature_names = data.names
-        read_report(lib.repsel_classifier_report, handle).warn_unless_converged(stacklevel=4)
+        if not self.converged_:
+            text = f"stopped after {self.n_iter_} iterations at a duality gap of {self.gap_:.2g}"
+            category = _sklearn.joined(ConvergenceWarning)
+            warnings.warn(f"{text}; raise max_iter or tol", category, stacklevel=3)
         return self
 
     def _adopt(self, model: _Model, classes: NDArray[Any]) -> Self:
@@ -88,7 +107,8 @@ class BagEstimator:
 
     def _fitted(self) -> _Model:
         if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
+            text = f"this {type(self).__name__} is not fitted yet; call fit first"
+            raise _sklearn.joined(NotFittedError)(text)
         return self._model
 
     def _run(self) -> Options:
@@ -138,18 +158,51 @@ class BagEstimator:
         data = Bags(bags, bag_ids, self._feature_names)
         return data.split(self._evaluate(data, data.rows, lib.REPSEL_INSTANCE_SCORES))
 
+    def witnesses(
+        self, bags: BagsLike, bag_ids: ArrayLike | None = None, *, label: Any = None
+    ) -> list[NDArray[np.intp]]:
+        """For each bag, its instances, the best explanation of `label` first.
+
+        They are positions in the bag; with `bag_ids`, rows of the one array. By default the label
+        is the one predicted for the bag, or the one class that holds witnesses.
+        """
+        model, data = self._fitted().handle, Bags(bags, bag_ids, self._feature_names)
+        known = self.classes_.tolist()
+        if label is not None and label not in known:
+            raise ValueError(f"{label!r} is not among the labels")
+        which = ffi.NULL if label is None else ffi.new("size_t*", known.index(label))
+        with self._run() as options:
+            verb = lib.repsel_classifier_witnesses
+            table = create("repsel_table", verb, model, data.view, which, options)
+        columns = read_table(table, self.classes_)
+        starts = np.flatnonzero(np.diff(columns["bag"])) + 1
+        return np.split(columns["instance" if bag_ids is None else "row"], starts)
+
     def score(self, bags: BagsLike, y: ArrayLike, bag_ids: ArrayLike | None = None) -> float:
         """The share of bags that are classified right."""
         predicted, labels = self.predict(bags, bag_ids), np.asarray(y)
-        if bag_ids is not None and labels.shape == np.shape(bag_ids) != predicted.shape:
+        if bag_ids is not None and labels.shape == np.shape(bag_ids):
             labels = labels[np.unique(bag_ids, return_index=True)[1]]
         if labels.shape != predicted.shape:
             raise ValueError(f"there are {len(predicted)} bags, but y has shape {labels.shape}")
         return float(np.mean(predicted == labels))
 
     @property
+    def pooling_(self) -> str:
+        """The pooling that the model uses; under "auto", the one that was chosen."""
+        return self._fitted().method()[0]
+
+    @property
+    def exact_(self) -> bool:
+        """Whether every training instance could have a weight, and not only a bounded basis."""
+        return self._fitted().method()[1]
+
+    @property
     def selected_(self) -> Table:
-        """The kept training instances, heaviest first: bag, instance, row, label, weight."""
+        """The model's basis, heaviest first: bag, instance, row, label, weight.
+
+        These do not explain the labels; `witnesses` does.
+        """
         return self._table(b"selected")
 
     @property
@@ -163,14 +216,17 @@ class BagEstimator:
         return self._table(b"settings")
 
     def to_bytes(self) -> bytes:
-        """The model in the format that every repsel language loads."""
-        return self._fitted().save()
+        """The model in the format that every repsel language loads, with its column names."""
+        model, names = self._fitted(), self._feature_names
+        return (model.named(names) if names else model).save()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         """A fitted classifier. The options that it was trained with are not restored."""
         model = _Model.load(data)
-        return cls()._adopt(model, stored_classes(model.handle))
+        loaded = cls()._adopt(model, stored_classes(model.handle))
+        loaded._feature_names = stored_names(model.handle)
+        return loaded
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes `to_bytes` to a file."""
@@ -198,6 +254,10 @@ class BagEstimator:
     def __repr__(self) -> str:
         given = ((name, value) for name, value in self.get_params().items() if value is not None)
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in given)})"
+
+    def get_metadata_routing(self) -> Any:
+        """Asks scikit-learn's metadata routing for `bag_ids`, to fit and to score."""
+        return _sklearn.request_for_ids(type(self).__name__)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")

@@ -4,16 +4,19 @@ import multiprocessing
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
+from sklearn import config_context, exceptions
 from sklearn.base import clone, is_classifier
 from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import chi2_kernel, rbf_kernel
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.preprocessing import StandardScaler
 
 import repsel
@@ -105,11 +108,77 @@ def test_a_table_may_have_a_label_in_each_row_and_keeps_its_columns():
         model.fit(x, y.sort_values(), ids)
 
 
+def test_a_saved_model_keeps_its_column_names():
+    bags, y = problem()
+    frames = [pd.DataFrame(bag, columns=list("dcbé")) for bag in bags]
+    model = BagClassifier().fit(frames, y)
+    loaded = BagClassifier.from_bytes(model.to_bytes())
+    reordered = [frame.sort_index(axis=1) for frame in frames]
+    np.testing.assert_array_equal(loaded.predict_proba(reordered), model.predict_proba(frames))
+
+
+def test_what_version_0_1_0_pickled_predicts_the_same():
+    stored = pickle.loads((Path(__file__).parent / "stored/classifier-0.1.0.pickle").read_bytes())
+    model, expected = stored["model"], stored["probabilities"]
+    frames = [pd.DataFrame(bag, columns=list("cab")).sort_index(axis=1) for bag in stored["bags"]]
+    for loaded in (model, BagClassifier.from_bytes(model.to_bytes())):
+        np.testing.assert_allclose(loaded.predict_proba(frames), expected, rtol=1e-12)
+    assert (model.pooling_, model.exact_, clone(model).mu) == ("normalized", True, 0.4)
+    assert len(stored["path"].steps["gap"]) == 2
+
+
+def test_labels_of_single_rows_belong_to_the_rows():
+    rng = np.random.default_rng(0)
+    x, ids = rng.normal(size=(60, 3)), rng.permutation(60)
+    model = BagClassifier().fit(x, x[:, 0] > 0, ids)
+    assert model.score(x, x[:, 0] > 0, ids) == model.score(x[:, None], x[:, 0] > 0) > 0.9
+
+
+def test_witnesses_are_positions_in_a_bag_or_rows_of_a_table():
+    bags, codes = problem(classes=3)
+    model = BagClassifier().fit(bags, np.array(["a", "b", "c"])[codes])
+    ranked = model.witnesses(bags)
+    assert all(own[0] == 0 and len(own) == len(bag) for own, bag in zip(ranked, bags, strict=True))
+    x, ids = np.vstack(bags[:2]), np.repeat([7, 3], [len(bags[0]), len(bags[1])])
+    assert [own[0] for own in model.witnesses(x, ids)] == [len(bags[0]), 0]
+    assert model.witnesses([x], label="b")[0][0] == len(bags[0])
+    with pytest.raises(ValueError, match="'z' is not among the labels"):
+        model.witnesses(bags, label="z")
+
+
+def test_a_search_with_bag_ids_works_or_says_what_to_do():
+    ids = np.arange(150) // 5
+    x = np.random.default_rng(0).normal(size=(150, 3)) + 2 * (ids % 2)[:, None]
+    search = GridSearchCV(BagClassifier(), {"gamma": [1e3, 0.1]}, cv=GroupKFold(3))
+    with pytest.raises(ValueError, match="enable_metadata_routing"):
+        search.fit(x, ids % 2, groups=ids, bag_ids=ids)
+    with config_context(enable_metadata_routing=True):
+        assert search.fit(x, ids % 2, groups=ids, bag_ids=ids).best_params_ == {"gamma": 0.1}
+
+
+def test_errors_and_warnings_are_scikit_learns_too():
+    with pytest.raises(exceptions.NotFittedError) as raised:
+        BagClassifier().predict([[[0.0]]])
+    assert isinstance(pickle.loads(pickle.dumps(raised.value)), exceptions.NotFittedError)
+    with pytest.warns(exceptions.ConvergenceWarning):
+        BagClassifier(max_iter=1).fit(*problem())
+
+
+def test_a_half_precision_memory_map_is_read_as_it_is(tmp_path):
+    x, y = np.random.default_rng(0).normal(size=(20, 50, 4)).astype(np.float16), np.arange(20) % 2
+    x[1::2, 0] += 4
+    np.save(tmp_path / "bags.npy", x)
+    model = BagClassifier().fit(np.load(tmp_path / "bags.npy", mmap_mode="r"), y)
+    assert model.to_bytes() == BagClassifier().fit(x.astype(np.float64), y).to_bytes()
+    assert (model.pooling_, model.exact_) == ("softmax", False)
+
+
 def test_types_and_layouts_agree():
     bags, y = problem()
     bags = [np.abs(10 * bag).astype(np.uint8) for bag in bags]
     expected = BagClassifier().fit([bag.astype(float) for bag in bags], y).predict_proba(bags)
     forms = [np.asfortranarray, np.float32, np.int64, pd.DataFrame, np.ndarray.tolist]
+    forms.append(sparse.csr_array)
     forms.append(lambda bag: bag[::-1, ::-1].copy()[::-1, ::-1])
     varied = [forms[index % len(forms)](bag) for index, bag in enumerate(bags)]
     np.testing.assert_array_equal(BagClassifier().fit(varied, y).predict_proba(varied), expected)
@@ -165,8 +234,7 @@ def test_the_witness_ranks_first_in_bags_of_digits():
         return x[rows], np.arange(count) % 2
 
     model = BagClassifier().fit(*draw(0, 200))
-    scores = model.instance_scores(draw(1, 200)[0][1::2])
-    assert np.mean([bag[:, 1].argmax() == 0 for bag in scores]) >= 0.9
+    assert np.mean([ranked[0] == 0 for ranked in model.witnesses(draw(1, 200)[0][1::2])]) >= 0.9
 
 
 def test_the_path_and_nested_cross_validation_give_tables():

@@ -55,23 +55,17 @@ as_instances <- function(x, features, name) {
 # A data.table reads a subscript in its own way.
 as_table <- function(x) if (is.data.frame(x)) as.data.frame(x) else x
 
-# One label for each bag of a table, from one for each row or for each bag.
-labels_of_table <- function(y, bags) {
-  if (length(y) == length(bags$ids) && !is_named_by_bag(y, bags)) {
-    labels <- y[match(seq_len(bags$count), bags$ids)]
-    mixed <- which(y != labels[bags$ids])
-    if (length(mixed)) refuse("bag '", bags$keys[bags$ids[mixed[1]]], "' has more than one label")
-    return(labels)
-  }
-  labels_by_name(y, bags)
-}
-
 is_named_by_bag <- function(y, bags) {
   keys <- as.character(bags$keys)
   length(y) == bags$count && length(keys) && all(keys %in% names(y))
 }
 
-labels_by_name <- function(y, bags) if (is_named_by_bag(y, bags)) y[as.character(bags$keys)] else y
+# Labels that name their bags are put in the order of the list, or of the table's rows.
+labels_by_name <- function(y, bags) {
+  if (!is_named_by_bag(y, bags)) return(y)
+  y <- y[as.character(bags$keys)]
+  if (is.null(bags$ids)) y else y[bags$ids]
+}
 
 # Everything that training needs. The library gets the labels as texts or numbers, and numbers the
 # classes in their sorted order; `classes` has the caller's own values in that order.
@@ -80,7 +74,7 @@ training_set <- function(x, y, bag) {
   bags <- as_bags(x, bag, label_column = label_column)
   if (!is.null(label_column)) y <- table_column(x, label_column)
   check_complete(y, "y")
-  y <- unname(if (is.null(bag)) labels_by_name(y, bags) else labels_of_table(y, bags))
+  y <- unname(labels_by_name(y, bags))
   dim(y) <- NULL
   labels <- if (is.factor(y) || is.character(y)) enc2utf8(as.character(y)) else as.double(y)
   classes <- y[match(sort(unique(labels), method = "radix"), labels)]

@@ -17,7 +17,7 @@ train <- function(data, options, tune) {
   model
 }
 
-# A model from a file has only the labels in its bytes, and no names for its features or bags.
+# A model from a file has only the labels in its bytes, and no names for its bags.
 new_classifier <- function(handle, classes = NULL, bags = NULL) {
   model <- .Call(C_describe, handle)
   if (is.null(classes)) classes <- model$classes
@@ -27,21 +27,26 @@ new_classifier <- function(handle, classes = NULL, bags = NULL) {
   cache <- new_cache(
     handle = handle, bytes = .Call(C_save, handle), classes = classes, keys = bags$keys
   )
+  if (!is.null(bags)) model["features"] <- list(bags$features)
   model <- c(model, settings[1, c("gamma", "mu", "regularization")], list(
     selected = table("selected"), settings = settings,
-    features = bags$features, bag_column = bags$bag_column, cache = cache
+    bag_column = bags$bag_column, cache = cache
   ))
   structure(model, class = "repsel_classifier")
 }
 
 classifier_handle <- function(model) live_handle(model$cache, .Call(C_load, model$cache$bytes))
 
+new_bags <- function(model, x, bag) {
+  if (is.null(bag) && length(dim(x)) == 2) bag <- model$bag_column
+  as_bags(x, bag, model$features)
+}
+
 predict.repsel_classifier <- function(
     object, newdata, type = c("class", "prob", "score", "instance_prob", "instance_score"),
     bag = NULL, ...) {
   type <- match.arg(type)
-  if (is.null(bag) && length(dim(newdata)) == 2) bag <- object$bag_column
-  bags <- as_bags(newdata, bag, object$features)
+  bags <- new_bags(object, newdata, bag)
   bag_names <- if (!is.null(bags$keys)) as.character(bags$keys)
   model <- classifier_handle(object)
   classes <- object$cache$classes
@@ -58,6 +63,20 @@ predict.repsel_classifier <- function(
   stats::setNames(.Call(C_split_rows, values, bags$matrices), bag_names)
 }
 
+witnesses <- function(model, x, bag = NULL, label = NULL, ...) {
+  if (!inherits(model, "repsel_classifier")) refuse("model must be a bag classifier")
+  bags <- new_bags(model, x, bag)
+  position <- if (!is.null(label)) match(label, model$cache$classes)
+  if (!is.null(label) && (length(position) != 1 || is.na(position))) {
+    refuse("label must be one of the model's classes")
+  }
+  columns <- with_options(list(...), function(handle) {
+    .Call(C_witnesses, classifier_handle(model), bags, position, handle)
+  })
+  places <- if (is.null(bags$ids)) columns$instance else columns$row
+  stats::setNames(split(places, columns$bag), bags$keys)
+}
+
 coef.repsel_classifier <- function(object, ...) {
   columns <- .Call(C_classifier_table, classifier_handle(object), "weights")
   as_bag_table(columns, object$cache$classes, object$cache$keys)
@@ -65,7 +84,11 @@ coef.repsel_classifier <- function(object, ...) {
 
 write_bag_classifier <- function(model, file) {
   if (!inherits(model, "repsel_classifier")) refuse("model must be a bag classifier")
-  writeBin(model$cache$bytes, file)
+  bytes <- model$cache$bytes
+  if (!is.null(model$features)) {
+    bytes <- .Call(C_named_bytes, classifier_handle(model), model$features)
+  }
+  writeBin(bytes, file)
   invisible(model)
 }
 

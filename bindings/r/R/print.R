@@ -102,9 +102,12 @@ summary.repsel_classifier <- function(object, ...) {
       counted(nrow(object$selected), "instance")
     ),
     paste("Classes:", toString(object$classes, width = 70)),
+    if (!is.null(object$pooling)) {
+      paste0("Pooling: ", object$pooling, if (!object$exact) ", on a bounded basis")
+    },
     certificate(object)
   )
-  new_summary(heading, Settings = object$settings, `Heaviest instances` = object$selected)
+  new_summary(heading, Settings = object$settings, `Heaviest instances of the basis` = object$selected)
 }
 
 print.repsel_classifier <- function(x, ...) print_heading(x)

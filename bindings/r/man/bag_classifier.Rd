@@ -4,8 +4,8 @@
 \alias{coef.repsel_classifier}
 \title{Classify Bags, and Find the Instances that Explain Them}
 \description{
-  Kernel logistic regression on bags of instances with one label each, which also selects the
-  instances that matter. \code{bag_classifier_cv} chooses \code{gamma}, \code{mu} and
+  Kernel logistic regression on bags of instances with one label each, which also finds the
+  \code{\link{witnesses}} that explain them. \code{bag_classifier_cv} chooses \code{gamma}, \code{mu} and
   \code{regularization} by cross-validation.
 }
 \usage{
@@ -20,7 +20,7 @@ bag_classifier_cv(x, y, bag = NULL, ...)
     Each row is an instance.}
   \item{y}{The labels: a factor, or a character, logical or numeric vector. There is one for each
     bag, matched by name if \code{y} names every bag, and otherwise in the order of the list or of
-    \code{sort(unique(bag))}. With \code{bag} there may be one for each row instead, or \code{y} may
+    \code{sort(unique(bag))}. With \code{bag}, as many labels as rows belong to the rows, and \code{y} may
     name a column of \code{x}.}
   \item{bag}{Each row's bag, in any order, or the name of the column of \code{x} that holds it.}
   \item{object}{A classifier.}
@@ -36,8 +36,12 @@ bag_classifier_cv(x, y, bag = NULL, ...)
     \item{\code{kernel}}{\code{"rbf"} (the default), \code{"chi2"}, \code{"linear"}, or
       \code{"precomputed"} if each row holds an instance's kernel values with the training
       instances. \code{gamma} scales the first two.}
-    \item{\code{pooling}}{How a bag's instances are added up: \code{"normalized"}, \code{"sum"} or
-      \code{"mean"}.}
+    \item{\code{pooling}}{How the instances' scores make their bag's: \code{"softmax"} for rare
+      witnesses, \code{"normalized"}, \code{"sum"} or \code{"mean"}. The default, \code{"auto"},
+      uses the first, or its mean with the second if that predicts held-out bags better.}
+    \item{\code{basis}}{The most training instances that may have a weight: a number, \code{"all"}
+      for the exact problem, or \code{"auto"}.}
+    \item{\code{calibrate}}{Whether probabilities are calibrated on held-out bags.}
     \item{\code{fit_intercept}, \code{standardize}}{Both are on by default.}
     \item{\code{pca}}{Keeps the principal components that hold this share of the variance.}
     \item{\code{class_weight}}{\code{"balanced"}, or weights that are named by label or are in the
@@ -57,7 +61,9 @@ bag_classifier_cv(x, y, bag = NULL, ...)
   A list of class \code{repsel_classifier}, which has \code{\link[=predict.repsel_classifier]{predict}}
   and other \link[=repsel-methods]{methods}, and survives \code{saveRDS}.
   \item{classes}{The distinct labels.}
-  \item{selected}{The training instances that it keeps, heaviest first: a data frame of \code{bag},
+  \item{pooling, exact}{The pooling that it uses, and whether every instance could have a weight.}
+  \item{selected}{Its basis, the training instances that it keeps, heaviest first: a data frame of
+    \code{bag},
     \code{instance} (within the bag), \code{row} (of \code{x}, or of all bags stacked), \code{label}
     (the class that it favours) and \code{weight}.}
   \item{settings}{Those that were tried, best first, with their held-out accuracy.}

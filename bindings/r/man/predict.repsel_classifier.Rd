@@ -1,7 +1,7 @@
 \name{predict.repsel_classifier}
 \alias{predict.repsel_classifier}
 \title{Classify Bags and Score Their Instances}
-\description{An instance is scored as a bag that holds it alone.}
+\description{Gives the labels, probabilities or log-odds of bags, or those of their instances.}
 \usage{
 \method{predict}{repsel_classifier}(object, newdata,
         type = c("class", "prob", "score", "instance_prob", "instance_score"),
@@ -22,6 +22,7 @@
   and are in the order of the list or of \code{sort(unique(bag))}. Instances come as they were
   given: a list with one matrix for each bag, or one matrix in the table's row order.
 }
+\seealso{\code{\link{witnesses}}}
 \examples{
 model <- bag_classifier(CO2[c("Plant", "Type", "conc", "uptake")], "Type", bag = "Plant")
 predict(model, CO2)

@@ -4,7 +4,8 @@
 \title{Share a Bag Classifier with Other Languages}
 \description{
   Writes and reads the model format that repsel has in every language. It holds the labels as text or
-  as numbers, and no names of features or bags. Within R, \code{\link{saveRDS}} keeps those too.
+  as numbers, and the names of the features, but not those of the bags. Within R,
+  \code{\link{saveRDS}} keeps those too.
 }
 \usage{
 write_bag_classifier(model, file)

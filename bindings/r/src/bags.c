@@ -93,17 +93,37 @@ SEXP r_save(SEXP handle) {
     return copy;
 }
 
+// The bytes of a model with these names for its features.
+SEXP r_named_bytes(SEXP model, SEXP names) {
+    SEXP handle = PROTECT(new_handle(CLASSIFIER));
+    repsel_labels texts = labels_view(names);
+    repsel_classifier *named;
+    check(repsel_classifier_with_feature_names(address(model, CLASSIFIER), &texts, &named));
+    R_SetExternalPtrAddr(handle, named);
+    SEXP bytes = PROTECT(r_save(handle));
+    release(handle);
+    UNPROTECT(2);
+    return bytes;
+}
+
 SEXP r_describe(SEXP handle) {
     const repsel_classifier *model = address(handle, CLASSIFIER);
-    repsel_labels classes;
+    repsel_labels classes, names;
+    const char *pooling;
+    int exact;
     repsel_report report;
     size_t features;
     check(repsel_classifier_classes(model, &classes));
     check(repsel_classifier_report(model, &report));
     check(repsel_classifier_features(model, &features));
-    SEXP result = PROTECT(new_record(6));
+    check(repsel_classifier_feature_names(model, &names));
+    check(repsel_classifier_method(model, &pooling, &exact));
+    SEXP result = PROTECT(new_record(9));
     put(result, "classes", read_labels(classes));
     put(result, "n_features", to_integers(&features, 1, 0));
+    put(result, "features", names.count ? read_labels(names) : R_NilValue);
+    put(result, "pooling", Rf_mkString(pooling));
+    put(result, "exact", Rf_ScalarLogical(exact));
     put_report(result, &report);
     UNPROTECT(1);
     return result;
@@ -144,6 +164,19 @@ SEXP r_evaluate(SEXP handle, SEXP bags, SEXP output, SEXP options) {
                                                XLENGTH(out)));
     UNPROTECT(1);
     return out;
+}
+
+// `label` is the position of a class, or NULL.
+SEXP r_witnesses(SEXP model, SEXP bags, SEXP label, SEXP options) {
+    SEXP handle = PROTECT(new_handle(TABLE));
+    repsel_bags x = bags_view(bags);
+    repsel_table *table;
+    repsel_status status = repsel_classifier_witnesses(
+        address(model, CLASSIFIER), &x, from_positions(label), options_of(options), &table);
+    finish_with(options, status, handle, table);
+    SEXP columns = read_table(handle);
+    UNPROTECT(1);
+    return columns;
 }
 
 SEXP r_path(SEXP bags, SEXP labels, SEXP options) {

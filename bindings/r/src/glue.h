@@ -100,6 +100,8 @@ void put_report(SEXP record, const repsel_report *report);
     X(classifier_table, 2)    \
     X(predict, 3)             \
     X(evaluate, 4)            \
+    X(witnesses, 4)           \
+    X(named_bytes, 2)         \
     X(path, 3)                \
     X(cross_validate, 3)
 

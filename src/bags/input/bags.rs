@@ -3,16 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use faer::Mat;
-
+use super::labels::Labels;
 use crate::data::Matrix;
-use crate::linalg;
-use crate::run::{Error, Result, Run, blocks, memory};
+use crate::run::{Error, Result, Run, memory};
 use crate::space::Samples;
-use crate::space::kernel::{KernelKind, require_non_negative};
-
-/// Rows read at a time: a cache line or two from each column of column-major input.
-const STRIP: usize = 16;
+use crate::space::kernel::{KernelKind, require_non_negative, spread_sample};
 
 /// Bags of instances, one instance a row. No bag is empty.
 ///
@@ -128,6 +123,21 @@ impl<'a> Bags<'a> {
         Self { matrices: self.matrices.clone(), is_list: self.is_list, places, starts }
     }
 
+    /// The same bags, each cut down to at most `size` instances that are spread through it.
+    pub(crate) fn thinned(&self, size: usize) -> Self {
+        let (mut places, mut starts) = (Vec::new(), vec![0]);
+        for own in (0..self.count()).map(|bag| &self.places[self.span(bag)]) {
+            places.extend(spread_sample(own.len(), size.min(own.len())).iter().map(|&i| own[i]));
+            starts.push(places.len());
+        }
+        Self { matrices: self.matrices.clone(), is_list: self.is_list, places, starts }
+    }
+
+    /// Each instance as a bag of its own.
+    pub(crate) fn singletons(&self) -> Self {
+        Self { starts: (0..=self.instance_count()).collect(), ..self.clone() }
+    }
+
     /// The instances of one bag.
     pub(crate) fn span(&self, bag: usize) -> Range<usize> {
         self.starts[bag]..self.starts[bag + 1]
@@ -164,24 +174,38 @@ impl<'a> Bags<'a> {
         self.matrices[place.matrix].get(place.matrix_row, col)
     }
 
-    /// The instances as the columns of a new matrix.
-    pub(crate) fn gather(&self, run: &Run) -> Result<Mat<f64>> {
-        let dim = self.features();
-        let mut values = linalg::zeros(dim, self.instance_count(), "the instances")?;
-        let mut buffer = vec![0.0; dim * STRIP.min(self.instance_count())];
-        let mut columns = values.col_iter_mut();
-        for places in self.places.chunk_by(|a, b| a.matrix == b.matrix) {
-            for strip in blocks(places.len(), STRIP) {
-                run.check()?;
-                let rows: Vec<usize> = places[strip].iter().map(|place| place.matrix_row).collect();
-                self.matrices[places[0].matrix].read_rows(&rows, &mut buffer);
-                for (row, column) in buffer.chunks_exact(dim).take(rows.len()).zip(&mut columns) {
-                    linalg::slice_mut(column).copy_from_slice(row);
-                }
-            }
+    /// Calls `visit` with the position in `chosen` and the values of each of those instances.
+    pub(crate) fn for_each(&self, chosen: &[usize], mut visit: impl FnMut(usize, &[f64])) {
+        let mut done = 0;
+        for part in chosen.chunk_by(|&a, &b| self.places[a].matrix == self.places[b].matrix) {
+            let rows: Vec<usize> = part.iter().map(|&i| self.places[i].matrix_row).collect();
+            let matrix = self.matrices[self.places[part[0]].matrix];
+            matrix.for_each_row(&rows, |at, values| visit(done + at, values));
+            done += part.len();
         }
-        drop(columns);
-        Ok(values)
+    }
+
+    /// One label for each bag. With ids, as many labels as rows belong to the rows, even if each bag
+    /// has one row; any other number of labels belong to the bags.
+    pub(crate) fn labels_of_bags(&self, labels: &Labels) -> Result<Labels> {
+        Ok(match labels {
+            _ if self.is_list || labels.count() != self.instance_count() => labels.clone(),
+            Labels::Numbers(of_row) => Labels::Numbers(self.shared_labels(of_row)?),
+            Labels::Texts(of_row) => Labels::Texts(self.shared_labels(of_row)?),
+        })
+    }
+
+    fn shared_labels<T: Clone + PartialEq>(&self, of_row: &[T]) -> Result<Vec<T>> {
+        let of_bag = |bag: usize| {
+            let first = self.row(self.starts[bag]);
+            let mut others = self.span(bag).skip(1).map(|instance| self.row(instance));
+            let text = "rows # and # are in one bag, but their labels differ or are missing";
+            match others.find(|&row| of_row[row] != of_row[first]) {
+                Some(row) => Err(Error::input(text).at(&[first, row])),
+                None => Ok(of_row[first].clone()),
+            }
+        };
+        (0..self.count()).map(of_bag).collect()
     }
 }
 

@@ -1,16 +1,16 @@
-//! Instances that are ready for the kernel, and sums of the kernel over them.
+//! Instances that are held in memory, ready for the kernel, and sums of the kernel over them.
 
 use std::ops::Range;
 
 use faer::prelude::ReborrowMut;
 use faer::{Accum, Mat, MatMut, MatRef};
 
+use super::source::Source;
 use super::tiles::{TILE, add_row_sums, tiles, within};
-use crate::bags::{BagOptions, Bags, Pooling};
+use crate::bags::Bags;
 use crate::linalg::{columns, multiply_tile, zeros};
-use crate::run::{Error, Result, Run, blocks, memory};
+use crate::run::{Result, Run, blocks, memory};
 use crate::space::kernel::{Kernel, KernelKind, double_gamma};
-use crate::space::scaling::Scaling;
 
 /// Some instances as the kernel's second argument.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,43 +35,10 @@ pub(crate) struct Instances<'a> {
 }
 
 impl<'a> Instances<'a> {
-    /// Learns a scaling from these bags, and applies it to them.
-    pub fn learn(bags: Bags<'a>, options: &BagOptions, run: &Run) -> Result<(Self, Scaling)> {
-        let kind = options.kernel;
-        let takes_raw_values = matches!(kind, KernelKind::Chi2 | KernelKind::Precomputed);
-        if takes_raw_values && options.pca.is_some() {
-            return Err(Error::option("option 'pca' needs the rbf or the linear kernel"));
-        }
-        let values = raw_values(&bags, kind, run)?;
-        let mut scaling = if options.standardize && !takes_raw_values {
-            Scaling::standardizing(&values)
-        } else if kind == KernelKind::Rbf || options.pca.is_some() {
-            // Centring leaves distances as they are, and keeps their digits.
-            Scaling::centering(&values)
-        } else {
-            Scaling::identity(values.nrows())
-        };
-        if let Some(share) = options.pca {
-            scaling = scaling.with_pca(&values, share, run)?;
-        }
-        Ok((Self::from_values(bags, kind, scaling.apply(values, run)?, 0), scaling))
-    }
-
-    /// Applies a scaling. In a precomputed kernel, these instances' columns start at `offset`.
-    pub fn new(
-        bags: Bags<'a>,
-        kind: KernelKind,
-        scaling: &Scaling,
-        offset: usize,
-        run: &Run,
-    ) -> Result<Self> {
-        let values = scaling.apply(raw_values(&bags, kind, run)?, run)?;
-        Ok(Self::from_values(bags, kind, values, offset))
-    }
-
-    fn from_values(bags: Bags<'a>, kind: KernelKind, values: Mat<f64>, offset: usize) -> Self {
-        let columns = (0..bags.instance_count()).map(|i| offset + bags.row(i)).collect();
-        Self { bags, kind, own: Anchors { values, columns } }
+    /// Copies all of the source's instances.
+    pub fn new(source: &Source<'a>, run: &Run) -> Result<Self> {
+        let own = source.anchors(&Vec::from_iter(0..source.bags.instance_count()), run)?;
+        Ok(Self { bags: source.bags.clone(), kind: source.kind, own })
     }
 
     pub fn count(&self) -> usize {
@@ -85,10 +52,6 @@ impl<'a> Instances<'a> {
         Ok(Anchors { values, columns: chosen.iter().map(|&i| self.own.columns[i]).collect() })
     }
 
-    pub fn default_gamma(&self) -> f64 {
-        self.kind.default_gamma(self.count(), |chosen| columns(self.own.values.as_ref(), chosen))
-    }
-
     /// The corner of `buffer` that holds [`KernelKind::compare`] of some instances and anchors.
     pub fn compare<'b>(
         &self,
@@ -98,28 +61,16 @@ impl<'a> Instances<'a> {
         cols: Range<usize>,
     ) -> MatMut<'b, f64> {
         let mut tile = buffer.submatrix_mut(0, 0, rows.len(), cols.len());
-        let values = self.own.values.get(.., rows.clone());
-        self.compare_values(tile.rb_mut(), (values, &|i| rows.start + i), anchors, cols);
-        tile
-    }
-
-    /// The same for any instances, given by their values and by which instance each one is.
-    pub fn compare_values(
-        &self,
-        mut out: MatMut<f64>,
-        (values, instance): (MatRef<f64>, &dyn Fn(usize) -> usize),
-        anchors: &Anchors,
-        cols: Range<usize>,
-    ) {
-        if self.kind != KernelKind::Precomputed {
-            return self.kind.compare(out, values, anchors.values.get(.., cols));
-        }
-        for i in 0..out.nrows() {
-            let row = instance(i);
-            for (j, &column) in anchors.columns[cols.clone()].iter().enumerate() {
-                out[(i, j)] = self.bags.get(row, column);
+        if self.kind == KernelKind::Precomputed {
+            for (j, &column) in anchors.columns[cols].iter().enumerate() {
+                rows.clone()
+                    .for_each(|row| tile[(row - rows.start, j)] = self.bags.get(row, column));
             }
+        } else {
+            let (own, others) = (self.own.values.get(.., rows), anchors.values.get(.., cols));
+            self.kind.compare(tile.rb_mut(), own, others);
         }
+        tile
     }
 
     /// Space for any tile between these instances and `anchors`.
@@ -203,49 +154,28 @@ impl<'a> Instances<'a> {
         Ok(totals)
     }
 
-    /// The pooling weight, under each γ, of a bag that holds the given instances.
-    pub fn pooling_weights(
+    /// Under each γ, the sums of the kernel over all pairs of some instances, and over its diagonal.
+    pub fn kernel_sums(
         &self,
         span: Range<usize>,
-        pooling: Pooling,
         gammas: &[f64],
         run: &Run,
-    ) -> Result<Vec<f64>> {
-        let mut totals = vec![1.0; gammas.len()];
-        if pooling == Pooling::Normalized && (span.len() > 1 || !self.kind.has_gamma()) {
-            totals.fill(0.0);
-            let side = span.len().min(TILE);
-            let (mut buffer, mut spare) = (Mat::zeros(side, side), Mat::new());
-            for (place, rows) in tiles(span.clone()).enumerate() {
-                for cols in tiles(span.clone()).take(place + 1) {
-                    run.check()?;
-                    let copies = if rows == cols { 1.0 } else { 2.0 };
-                    let compared = self.compare(&mut buffer, rows.clone(), &self.own, cols);
-                    self.each_kernel(compared, gammas, &mut spare, |index, tile| {
-                        totals[index] += copies * tile.sum()
-                    });
-                }
+    ) -> Result<Vec<[f64; 2]>> {
+        let (mut sums, side) = (vec![[0.0; 2]; gammas.len()], span.len().min(TILE));
+        let (mut buffer, mut spare) = (Mat::zeros(side, side), Mat::new());
+        for (place, rows) in tiles(span.clone()).enumerate() {
+            for cols in tiles(span.clone()).take(place + 1) {
+                run.check()?;
+                let is_diagonal = rows == cols;
+                let compared = self.compare(&mut buffer, rows.clone(), &self.own, cols);
+                self.each_kernel(compared, gammas, &mut spare, |index, tile| {
+                    let [all, diagonal] = &mut sums[index];
+                    *all += if is_diagonal { tile.sum() } else { 2.0 * tile.sum() };
+                    *diagonal +=
+                        if is_diagonal { tile.diagonal().column_vector().sum() } else { 0.0 };
+                });
             }
         }
-        Ok(totals.into_iter().map(|total| pooling.weight(span.len(), total)).collect())
-    }
-}
-
-impl Pooling {
-    /// `total` is the sum of the kernel over all pairs of the bag's instances.
-    pub(crate) fn weight(self, size: usize, total: f64) -> f64 {
-        match self {
-            Self::Sum => 1.0,
-            Self::Mean => 1.0 / size as f64,
-            Self::Normalized if total > 0.0 => 1.0 / total.sqrt(),
-            Self::Normalized => 0.0,
-        }
-    }
-}
-
-fn raw_values(bags: &Bags, kind: KernelKind, run: &Run) -> Result<Mat<f64>> {
-    match kind {
-        KernelKind::Precomputed => Ok(Mat::zeros(0, bags.instance_count())),
-        _ => bags.gather(run),
+        Ok(sums)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::bags::Bags;
 use crate::run::{Error, OptionValue, Result, Value};
 
 /// A list of labels: one for each bag, or one for each class.
@@ -74,7 +75,8 @@ pub(crate) struct Targets {
 }
 
 impl Targets {
-    pub fn new(labels: &Labels, bags: usize) -> Result<Self> {
+    pub fn new(labels: &Labels, bags: &Bags) -> Result<Self> {
+        let (labels, bags) = (&bags.labels_of_bags(labels)?, bags.count());
         if labels.count() != bags {
             let count = labels.count();
             let text = format!("there are {bags} bags but {count} labels; each bag needs one");
@@ -101,6 +103,12 @@ impl Targets {
     pub fn subset(&self, bags: &[usize]) -> Self {
         let of_bag = bags.iter().map(|&bag| self.of_bag[bag]).collect();
         Self { classes: self.classes.clone(), of_bag }
+    }
+
+    /// Some bags as class 1 if they are of `class`, and else as class 0.
+    pub fn one_against_rest(&self, class: usize, bags: &[usize]) -> Self {
+        let of_bag = bags.iter().map(|&bag| usize::from(self.of_bag[bag] == class)).collect();
+        Self { classes: Labels::Numbers(vec![0.0, 1.0]), of_bag }
     }
 
     /// The number of columns of α that a solver keeps: with two classes, α_0 = −α_1.

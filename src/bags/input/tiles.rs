@@ -64,11 +64,3 @@ pub(crate) fn add_column_sums(mut out: MatMut<f64>, tile: MatRef<f64>, bags: &[R
         }
     }
 }
-
-/// Copies a tile's transpose.
-pub(crate) fn write_transposed(out: MatMut<f32>, tile: MatRef<f32>) {
-    let columns: Vec<&[f32]> = tile.col_iter().map(slice).collect();
-    for (row, out) in out.col_iter_mut().enumerate() {
-        slice_mut(out).iter_mut().zip(&columns).for_each(|(out, column)| *out = column[row]);
-    }
-}

@@ -1,9 +1,13 @@
 //! A trained model, and all that it can be asked.
 
+use std::collections::BTreeMap;
+
 use faer::Mat;
 
+use super::calibration::Calibration;
 use super::expansion::{Expansion, Level, best_class, log_sum_exp};
 use crate::bags::{Bags, Labels, Pooling, Position};
+use crate::linalg::zeros;
 use crate::run::{Error, Report, Result, Run, memory};
 use crate::space::kernel::KernelKind;
 
@@ -12,14 +16,27 @@ use crate::space::kernel::KernelKind;
 pub struct Classifier {
     pub(crate) classes: Labels,
     pub(crate) features: usize,
-    pub(crate) expansion: Expansion,
-    /// Where each of the expansion's instances was in the training data.
-    pub(crate) positions: Vec<Position>,
+    /// One for each feature, or none.
+    pub(crate) feature_names: Vec<String>,
+    /// The model's scores are the sum of theirs. There is at least one.
+    pub(crate) components: Vec<Component>,
+    /// Under softmax, the class that holds all the witnesses, if of two classes only one has any.
+    pub(crate) sole_witness_class: Option<usize>,
     pub(crate) settings: Vec<Setting>,
     pub(crate) report: Report,
 }
 
-/// What [`Classifier::evaluate`] computes. An instance is scored as a bag that holds it alone.
+/// Functions under one pooling, and how they count in the scores of bags and of instances.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Component {
+    pub expansion: Expansion,
+    /// Where each of the expansion's instances was in the training data.
+    pub positions: Vec<Position>,
+    pub of_bags: Calibration,
+    pub of_instances: Calibration,
+}
+
+/// What [`Classifier::evaluate`] computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Output {
     /// Each bag's probability of each class.
@@ -32,9 +49,11 @@ pub enum Output {
     InstanceScores,
 }
 
-/// One choice of γ, μ and λ that training tried.
+/// One choice of pooling, γ, μ and λ that training tried.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Setting {
+    /// The pooling. It is never `Auto`.
+    pub pooling: Pooling,
     /// γ; 1 for a kernel that has none.
     pub gamma: f64,
     /// The share of the penalty that is not l2.
@@ -82,18 +101,52 @@ impl Classifier {
         self.features
     }
 
+    /// The names of the features, if they were given any.
+    pub fn feature_names(&self) -> &[String] {
+        &self.feature_names
+    }
+
+    /// The same model with a name for each feature. The names are saved with it, and hosts that
+    /// have data frames match columns by them.
+    pub fn with_feature_names(self, names: Vec<String>) -> Result<Self> {
+        let (given, features) = (names.len(), self.features);
+        if given != features {
+            return Err(Error::input(format!("there are {given} names for {features} features")));
+        }
+        match names.iter().position(|name| name.contains('\0')) {
+            Some(name) => Err(Error::input("name # has a NUL in it").at(&[name])),
+            None => Ok(Self { feature_names: names, ..self }),
+        }
+    }
+
+    /// The poolings that score a bag: one, or `Softmax` and `Normalized` if `Auto` chose both.
+    pub fn poolings(&self) -> Vec<Pooling> {
+        self.bag_components().map(|own| own.expansion.pooling).collect()
+    }
+
+    /// Whether the exact problem was solved, in which every training instance may have a weight.
+    /// Otherwise only those of a bounded basis could, under at least one pooling.
+    pub fn is_exact(&self) -> bool {
+        self.bag_components().all(|own| own.expansion.is_exact)
+    }
+
+    fn bag_components(&self) -> impl Iterator<Item = &Component> {
+        self.components.iter().filter(|own| own.of_bags.scale != 0.0)
+    }
+
     /// How the solve ended. A tuned model has its best setting's objective, the largest gap and
     /// the total of the iterations.
     pub fn report(&self) -> Report {
         self.report
     }
 
-    /// The settings that were tried, best first. A plain fit has one.
+    /// The settings that were tried, best first. A plain fit has one for each pooling.
     pub fn settings(&self) -> &[Setting] {
         &self.settings
     }
 
-    /// The instances that the model keeps, heaviest first.
+    /// The model's basis: the instances that it keeps, heaviest first. They are not the ones that
+    /// explain the labels; [`Self::witnesses`] gives those.
     pub fn selected(&self) -> Vec<Selected> {
         let mut selected: Vec<Selected> = self.weight_rows().map(Selected::new).collect();
         selected.sort_by(|a, b| b.weight.total_cmp(&a.weight));
@@ -106,17 +159,62 @@ impl Classifier {
     }
 
     fn weight_rows(&self) -> impl Iterator<Item = (Position, Vec<f64>)> {
-        self.positions.iter().enumerate().map(|(i, &position)| {
-            let weight =
-                |class| self.expansion.terms.iter().map(|term| term.weights[(i, class)]).sum();
-            (position, (0..self.classes.count()).map(weight).collect())
-        })
+        let mut rows = BTreeMap::new();
+        for Component { expansion, positions, .. } in self.bag_components() {
+            for (i, &position) in positions.iter().enumerate() {
+                let row = rows.entry(position).or_insert_with(|| vec![0.0; self.classes.count()]);
+                for (class, total) in row.iter_mut().enumerate() {
+                    *total +=
+                        expansion.terms.iter().map(|term| term.weights[(i, class)]).sum::<f64>();
+                }
+            }
+        }
+        rows.into_iter()
     }
 
     /// The most probable class of each bag.
     pub fn predict(&self, bags: &Bags, run: &Run) -> Result<Vec<usize>> {
         let scores = self.scores(bags, Level::Bag, run)?;
         Ok((0..bags.count()).map(|bag| best_class(scores.col_as_slice(bag))).collect())
+    }
+
+    /// Each bag's instances, the best explanation of `class` first.
+    ///
+    /// By default that is the class predicted for the bag. But if only one of two classes holds
+    /// witnesses it is always that class, as nothing in a bag explains their absence.
+    pub fn witnesses(
+        &self,
+        bags: &Bags,
+        class: Option<usize>,
+        run: &Run,
+    ) -> Result<Vec<Vec<Position>>> {
+        let count = self.classes.count();
+        let classes = match class.or(self.sole_witness_class) {
+            Some(class) if class < count => vec![class; bags.count()],
+            Some(class) => {
+                return Err(Error::input(format!("the model has {count} classes, so no class #"))
+                    .at(&[class]));
+            }
+            None => self.predict(bags, run)?,
+        };
+        let scores = self.scores(bags, Level::Instance, run)?;
+        memory::ensure::<(f64, Position)>(&[2, bags.instance_count()], "the witnesses")?;
+        // An instance's share of a class's soft maximum depends on that class's score alone.
+        let by_share = self.poolings() == [Pooling::Softmax] && self.sole_witness_class.is_none();
+        let mut odds = vec![0.0; count];
+        let of_bag = |(bag, &class): (usize, &usize)| {
+            let mut key = |instance: usize| {
+                if by_share {
+                    return scores[(class, instance)];
+                }
+                log_odds(scores.col_as_slice(instance), &mut odds);
+                odds[class]
+            };
+            let mut ranked: Vec<_> = bags.span(bag).map(|i| (key(i), bags.position(i))).collect();
+            ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+            ranked.into_iter().map(|(_, position)| position).collect()
+        };
+        Ok(classes.iter().enumerate().map(of_bag).collect())
     }
 
     /// One value for each class, for each bag or each of the caller's rows in turn.
@@ -143,7 +241,7 @@ impl Classifier {
 
     fn scores(&self, bags: &Bags, level: Level, run: &Run) -> Result<Mat<f64>> {
         self.check(bags, run)?;
-        let scores = self.expansion.scores(bags, level, self.features, run)?;
+        let scores = self.unchecked_scores(bags, level, self.features, run)?;
         match scores.is_all_finite() {
             true => Ok(scores),
             false => {
@@ -152,11 +250,34 @@ impl Classifier {
         }
     }
 
+    /// Classes × bags or instances. In a precomputed kernel, the bags' own columns start at `offset`.
+    pub(crate) fn unchecked_scores(
+        &self,
+        bags: &Bags,
+        level: Level,
+        offset: usize,
+        run: &Run,
+    ) -> Result<Mat<f64>> {
+        let count = if level == Level::Bag { bags.count() } else { bags.instance_count() };
+        let mut total = zeros(self.classes.count(), count, "the scores")?;
+        for Component { expansion, of_bags, of_instances, .. } in &self.components {
+            let calibration = if level == Level::Bag { of_bags } else { of_instances };
+            if calibration.scale != 0.0 {
+                let mut scores = expansion.scores(bags, level, offset, run)?;
+                calibration.apply(&mut scores);
+                total += scores;
+            }
+        }
+        Ok(total)
+    }
+
     fn check(&self, bags: &Bags, run: &Run) -> Result<()> {
         let (given, trained) = (bags.features(), self.features);
-        let Expansion { kind, pooling, .. } = self.expansion;
-        let (needed, reason) = match (kind, pooling) {
-            (KernelKind::Precomputed, Pooling::Normalized) => (
+        let kind = self.components[0].expansion.kind;
+        let is_normalized =
+            self.components.iter().any(|own| own.expansion.pooling == Pooling::Normalized);
+        let (needed, reason) = match (kind, is_normalized) {
+            (KernelKind::Precomputed, true) => (
                 trained.saturating_add(bags.instance_count()),
                 "one for each training instance and then, for normalized pooling, each new one",
             ),

@@ -1,8 +1,11 @@
 //! Learnt functions of new instances: sums of the kernel over the training instances that matter.
 
+use std::sync::Arc;
+
 use faer::{Mat, MatRef};
 
 use crate::bags::input::instances::{Anchors, Instances};
+use crate::bags::input::source::Source;
 use crate::bags::input::tiles::TILE;
 use crate::bags::{Bags, Pooling};
 use crate::linalg::zeros;
@@ -27,7 +30,9 @@ pub(crate) struct Term {
 pub(crate) struct Expansion {
     pub kind: KernelKind,
     pub pooling: Pooling,
-    pub scaling: Scaling,
+    /// Whether every training instance could have had a weight.
+    pub is_exact: bool,
+    pub scaling: Arc<Scaling>,
     pub anchors: Anchors,
     pub terms: Vec<Term>,
 }
@@ -41,76 +46,105 @@ pub(crate) enum Level {
 }
 
 impl Expansion {
-    /// Keeps the instances to which some term gives a weight, and says which they are.
+    /// Keeps the members of the basis to which some term gives a weight, and says which they are.
     pub fn new(
-        instances: &Instances,
-        scaling: &Scaling,
+        source: &Source,
+        members: &[usize],
         pooling: Pooling,
+        is_exact: bool,
         mut terms: Vec<Term>,
+        run: &Run,
     ) -> Result<(Self, Vec<usize>)> {
         let is_used = |&i: &usize| {
             terms.iter().any(|term| term.weights.row(i).iter().any(|&weight| weight != 0.0))
         };
-        let kept: Vec<usize> = (0..instances.count()).filter(is_used).collect();
+        let used: Vec<usize> = (0..members.len()).filter(is_used).collect();
         for Term { weights, .. } in &mut terms {
-            memory::ensure::<f64>(&[kept.len(), weights.ncols()], "the weights")?;
-            *weights = Mat::from_fn(kept.len(), weights.ncols(), |i, c| weights[(kept[i], c)]);
+            memory::ensure::<f64>(&[used.len(), weights.ncols()], "the weights")?;
+            *weights = Mat::from_fn(used.len(), weights.ncols(), |i, c| weights[(used[i], c)]);
         }
-        let (kind, anchors) = (instances.kind, instances.anchors(&kept)?);
-        Ok((Self { kind, pooling, scaling: scaling.clone(), anchors, terms }, kept))
+        let kept: Vec<usize> = used.iter().map(|&i| members[i]).collect();
+        let (kind, scaling) = (source.kind, source.scaling.clone());
+        let anchors = source.anchors(&kept, run)?;
+        Ok((Self { kind, pooling, is_exact, scaling, anchors, terms }, kept))
     }
 
     /// The scores, with one column for each bag or instance, bag after bag.
     ///
     /// In a precomputed kernel, the columns of these bags' own instances start at `offset`.
     pub fn scores(&self, bags: &Bags, level: Level, offset: usize, run: &Run) -> Result<Mat<f64>> {
-        let mut terms = self.term_scores(bags, level, offset, run)?;
-        let mut total = terms.remove(0);
-        terms.iter().for_each(|term| total += term);
-        Ok(total)
+        Ok(self.evaluate(bags, level, offset, true, run)?.remove(0))
     }
 
-    /// The same for each term by itself.
-    pub fn term_scores(
+    /// The scores of the bags under each term by itself.
+    pub fn term_scores(&self, bags: &Bags, run: &Run) -> Result<Vec<Mat<f64>>> {
+        self.evaluate(bags, Level::Bag, 0, false, run)
+    }
+
+    fn evaluate(
         &self,
         bags: &Bags,
         level: Level,
         offset: usize,
+        adds_terms: bool,
         run: &Run,
     ) -> Result<Vec<Mat<f64>>> {
         let count = if level == Level::Bag { bags.count() } else { bags.instance_count() };
-        let scores =
-            self.terms.iter().map(|term| zeros(term.intercepts.len(), count, "the scores"));
+        let terms = self.terms.iter().take(if adds_terms { 1 } else { self.terms.len() });
+        let scores = terms.map(|term| zeros(term.intercepts.len(), count, "the scores"));
         let (mut scores, mut done) = (scores.collect::<Result<Vec<Mat<f64>>>>()?, 0);
-        let gammas: Vec<f64> = self.terms.iter().map(|term| term.gamma).collect();
-        let weights: Vec<MatRef<f64>> =
-            self.terms.iter().map(|term| term.weights.as_ref()).collect();
+        let is_soft = self.pooling == Pooling::Softmax && level == Level::Bag;
         for members in bags.runs(BATCH) {
-            let instances =
-                Instances::new(bags.subset(members), self.kind, &self.scaling, offset, run)?;
-            memory::ensure::<[f64; 10]>(&[instances.count()], "the scores")?;
-            let starts: Vec<usize> = match level {
-                Level::Bag => instances.bags.starts().into(),
-                Level::Instance => (0..=instances.count()).collect(),
+            let batch = bags.subset(members);
+            memory::ensure::<[f64; 16]>(&[batch.instance_count()], "the scores")?;
+            let groups = if is_soft || level == Level::Instance {
+                batch.singletons()
+            } else {
+                batch.clone()
             };
-            let pooling = |ends: &[usize]| {
-                instances.pooling_weights(ends[0]..ends[1], self.pooling, &gammas, run)
-            };
-            let sums = instances.expand(&starts, &self.anchors, &gammas, &weights, run)?;
-            let poolings =
-                run.alone_if(instances.count() <= TILE, || run.map(starts.windows(2), pooling))?;
-            for (index, (term, scores)) in self.terms.iter().zip(&mut scores).enumerate() {
-                for (slot, pooling) in poolings.iter().enumerate() {
-                    for (c, intercept) in term.intercepts.iter().enumerate() {
-                        scores[(c, done + slot)] =
-                            intercept + pooling[index] * sums[index][(slot, c)];
-                    }
-                }
+            let (kind, scaling) = (self.kind, self.scaling.clone());
+            let source = Source { bags: groups, kind, scaling, first_column: offset };
+            let is_short = batch.instance_count() <= TILE;
+            let mut parts = run.alone_if(is_short, || self.linear_scores(&source, run))?;
+            if adds_terms {
+                parts = Vec::from_iter(parts.into_iter().reduce(|total, part| total + part));
             }
-            done += poolings.len();
+            if is_soft {
+                parts = parts.iter().map(|part| soft_maxima(part, &batch)).collect();
+            }
+            for (scores, part) in scores.iter_mut().zip(&parts) {
+                scores.subcols_mut(done, part.nrows()).copy_from(part.transpose());
+            }
+            done += parts[0].nrows();
         }
         Ok(scores)
     }
+
+    /// For each term, bags × functions: the intercept plus the weighted sum over the bag.
+    fn linear_scores(&self, source: &Source, run: &Run) -> Result<Vec<Mat<f64>>> {
+        let gammas: Vec<f64> = self.terms.iter().map(|term| term.gamma).collect();
+        let weights: Vec<MatRef<f64>> =
+            self.terms.iter().map(|term| term.weights.as_ref()).collect();
+        let instances = Instances::new(source, run)?;
+        let mut sums =
+            instances.expand(source.bags.starts(), &self.anchors, &gammas, &weights, run)?;
+        let poolings = source.pooling_weights(self.pooling, self.is_exact, &gammas, run)?;
+        for (index, (term, sums)) in self.terms.iter().zip(&mut sums).enumerate() {
+            for (c, intercept) in term.intercepts.iter().enumerate() {
+                let pairs = sums.col_as_slice_mut(c).iter_mut().zip(&poolings);
+                pairs.for_each(|(sum, pooling)| *sum = intercept + pooling[index] * *sum);
+            }
+        }
+        Ok(sums)
+    }
+}
+
+/// log mean exp over each bag's rows.
+fn soft_maxima(of_instances: &Mat<f64>, bags: &Bags) -> Mat<f64> {
+    Mat::from_fn(bags.count(), of_instances.ncols(), |bag, c| {
+        let own = &of_instances.col_as_slice(c)[bags.span(bag)];
+        log_sum_exp(own.iter().copied()) - (own.len() as f64).ln()
+    })
 }
 
 /// The position of the largest score; the first, if several tie.

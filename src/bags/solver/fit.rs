@@ -2,9 +2,8 @@
 
 use faer::Mat;
 
-use super::exact::factor;
-use crate::linalg::cholesky;
 use crate::linalg::simd::{dot, vectorized};
+use crate::linalg::{cholesky, solve_factored};
 
 /// The loss at some scores, with what its derivatives need. Matrices are bags × columns.
 pub(crate) struct Fit {
@@ -35,22 +34,6 @@ impl Fit {
     /// The number of classes, the first, that have no column.
     fn hidden(&self) -> usize {
         self.probabilities.ncols() - self.residuals.ncols()
-    }
-
-    /// The second derivative of each bag's loss in its scores for two columns.
-    pub fn curvature(&self, first: usize, second: usize) -> Vec<f64> {
-        let hidden = self.hidden();
-        let (first, second) = (first + hidden, second + hidden);
-        let of_bag = |(bag, factor): (usize, &f64)| {
-            let p = self.probabilities.row(bag);
-            let other = match first == second {
-                true if p[first] < 0.9 => 1.0 - p[first],
-                true => (0..p.ncols()).filter(|&class| class != first).map(|class| p[class]).sum(),
-                false => -p[second],
-            };
-            factor * p[first] * other
-        };
-        self.factors.iter().enumerate().map(of_bag).collect()
     }
 
     /// The whole Hessian, as a sum of terms of rank one.
@@ -156,12 +139,7 @@ impl Fit {
         factor
     }
 
-    /// Divides by the Cholesky factor of the intercepts' Hessian.
-    pub fn whiten_intercepts(&self, values: &mut [f64]) {
-        self.intercept_factor.iter().for_each(|own| factor::forward(own, values));
-    }
-
     pub fn solve_intercepts(&self, values: &mut [f64]) {
-        self.intercept_factor.iter().for_each(|own| factor::solve(own, values));
+        self.intercept_factor.iter().for_each(|own| solve_factored(own.as_ref(), values));
     }
 }

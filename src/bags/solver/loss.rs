@@ -27,6 +27,11 @@ impl<'a> Loss<'a> {
         Self { targets, bag_weights, has_intercept, lambda: 1.0 }
     }
 
+    /// The same loss with other weights on the bags.
+    pub fn reweighted<'b>(&'b self, bag_weights: &'b [f64]) -> Loss<'b> {
+        Loss { bag_weights, ..self.clone() }
+    }
+
     pub fn classes(&self) -> usize {
         self.targets.classes.count()
     }

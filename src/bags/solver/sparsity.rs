@@ -1,5 +1,6 @@
 //! The part h of the penalty that makes α sparse. It is a sum over blocks: one bag, one column.
 
+use crate::bags::Penalty;
 use crate::linalg::simd::dot;
 use crate::prox::lasso::{shrink_entries, shrink_exclusive, shrink_group};
 
@@ -15,6 +16,15 @@ pub(super) enum Sparsity {
 }
 
 impl Sparsity {
+    pub fn new(penalty: Penalty, mu: f64) -> Self {
+        match penalty {
+            Penalty::L1 => Self::Entries,
+            Penalty::Group => Self::Groups,
+            _ if mu == 0.0 => Self::None,
+            _ => Self::Exclusive(mu),
+        }
+    }
+
     pub fn value(self, block: &[f64]) -> f64 {
         match self {
             Self::None => 0.0,
@@ -41,6 +51,39 @@ impl Sparsity {
         match self {
             Self::Exclusive(mu) => 2.0 * mu * total_size(block),
             _ => 1.0,
+        }
+    }
+
+    /// Turns the gradient of the smooth part into the shortest subgradient of the whole.
+    pub fn add_subgradient(self, block: &[f64], gradient: &mut [f64]) {
+        let pairs = gradient.iter_mut().zip(block);
+        match (self, self.value(block)) {
+            (Self::None, _) => {}
+            (Self::Groups, 0.0) => _ = shrink_group(gradient, 1.0),
+            (Self::Groups, length) => pairs.for_each(|(slope, weight)| *slope += weight / length),
+            _ => {
+                let level = self.level(block);
+                for (slope, &weight) in pairs {
+                    *slope += match weight {
+                        0.0 => -slope.clamp(-level, level),
+                        _ => level.copysign(weight),
+                    };
+                }
+            }
+        }
+    }
+
+    /// Clears what a step from `start` has carried through a kink of h at zero.
+    pub fn stop_at_zero(self, start: &[f64], block: &mut [f64]) {
+        match self {
+            Self::Groups if dot(start, block) < 0.0 => block.fill(0.0),
+            Self::None | Self::Groups => {}
+            // Alone in its block, a weight pays μα², which has no kink.
+            Self::Exclusive(_) if block.iter().filter(|&&weight| weight != 0.0).count() < 2 => {}
+            _ => {
+                let crossed = block.iter_mut().zip(start).filter(|(new, old)| **new * **old < 0.0);
+                crossed.for_each(|(new, _)| *new = 0.0);
+            }
         }
     }
 

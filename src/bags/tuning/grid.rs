@@ -1,11 +1,10 @@
 //! The settings that self-tuning tries.
 
-use crate::bags::input::labels::Targets;
 use crate::bags::options::SCALE;
-use crate::bags::solver::exact::{Minimizer, kernel_room};
+use crate::bags::solver::Minimizer;
 use crate::bags::stage::Stage;
 use crate::bags::training::Training;
-use crate::bags::{BagOptions, Bags, Penalty, With};
+use crate::bags::{BagOptions, Penalty, With};
 use crate::run::{Bounds, Result, Run, options};
 
 pub(crate) const FOLDS: Bounds = Bounds { text: "2 or more", contains: |x| x >= 2.0 };
@@ -70,12 +69,10 @@ pub(crate) struct Grid {
     gammas: Axis,
     pub mus: Vec<f64>,
     lambdas: Axis,
-    /// Holds each γ's K, for one fold after another: fresh memory is slow to fill.
-    room: Vec<f32>,
 }
 
 impl Grid {
-    pub fn new(With { base, added }: &TuneOptions, bags: &Bags, targets: &Targets) -> Self {
+    pub fn new(With { base, added }: &TuneOptions) -> Self {
         let gammas = match base.kernel.has_gamma() {
             true => Axis::new(&added.gamma, base.gamma, &GAMMA_MULTIPLES),
             false => Axis::Given(vec![1.0]),
@@ -85,8 +82,7 @@ impl Grid {
             _ => vec![base.mu()],
         };
         let lambdas = Axis::new(&added.regularization, base.regularization, &LAMBDA_SHARES);
-        let room = kernel_room(bags, targets, base, &mus, gammas.count());
-        Self { gammas, mus, lambdas, room }
+        Self { gammas, mus, lambdas }
     }
 
     pub fn count(&self) -> usize {
@@ -95,14 +91,15 @@ impl Grid {
 
     /// The result of `task` for each γ and μ in turn, given the number of its first setting.
     pub fn map_paths<T: Send>(
-        &mut self,
+        &self,
         training: &Training,
         stage: Stage,
         run: &Run,
         task: impl Fn(usize, PathStart, Stage) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let gammas = self.gammas.values(|| training.instances.default_gamma());
-        let designs = training.designs(&gammas, &mut self.room, stage.part(0, 2), run)?;
+        let default_gamma = training.source.default_gamma(run)?;
+        let gammas = self.gammas.values(|| default_gamma);
+        let designs = training.designs(&gammas, stage.part(0, 2), run)?;
         let count = designs.len() * self.mus.len();
         run.map(0..count, |path| {
             let (design, mu) = (&designs[path / self.mus.len()], self.mus[path % self.mus.len()]);
@@ -111,7 +108,7 @@ impl Grid {
             let first = path * lambdas.len();
             task(
                 first,
-                PathStart { gamma: design.gamma, mu, lambdas, minimizer },
+                PathStart { gamma: design.gamma(), mu, lambdas, minimizer },
                 stage.part(1, 2).part(path, count),
             )
         })

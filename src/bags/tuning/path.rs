@@ -1,5 +1,7 @@
 //! The regularisation path, and the ranking of instances by when they enter it.
 
+use super::choice::{Choice, choose};
+use crate::bags::input::source::Source;
 use crate::bags::options::SCALE;
 use crate::bags::stage::Stage;
 use crate::bags::training::{Training, checked};
@@ -60,10 +62,12 @@ pub struct Entry {
 pub fn path(bags: &Bags, labels: &Labels, options: &PathOptions, run: &Run) -> Result<Path> {
     options.validate()?;
     let With { base: options, added: steps } = options;
-    let targets = checked(bags, labels, options.kernel, run)?;
-    let training = Training::new(bags.clone(), &targets, options, run)?;
-    let mut room = training.room();
-    let design = training.design(&mut room, run)?;
+    let targets = checked(bags, labels, options, run)?;
+    let (source, stage) = (Source::learn(bags.clone(), options, run)?, Stage::new("choosing"));
+    let Choice { method, subsample, .. } =
+        choose(&source, &targets, options, false, stage, run)?.remove(0);
+    let training = Training::new(source, &targets, options, method, subsample, stage.at(1.0), run)?;
+    let design = training.design(run)?;
     let mut minimizer = training.minimizer(&design, options.mu(), run)?;
     let lambdas = steps.lambdas(minimizer.lambda0());
     let mut path =
@@ -74,7 +78,7 @@ pub fn path(bags: &Bags, labels: &Labels, options: &PathOptions, run: &Run) -> R
         let (term, report) = minimizer.solve(regularization, stage, run)?;
         memory::ensure::<Weight>(&[term.weights.nrows(), term.weights.ncols()], "the path")?;
         let mut solution = PathStep { regularization, report, selected: 0, weights: Vec::new() };
-        for (instance, weights) in term.weights.row_iter().enumerate() {
+        for (&instance, weights) in training.members.iter().zip(term.weights.row_iter()) {
             if weights.iter().any(|&weight| weight != 0.0) {
                 let row = (bags.position(instance), weights.iter().copied().collect::<Vec<_>>());
                 if !std::mem::replace(&mut has_entered[instance], true) {

@@ -1,27 +1,33 @@
 //! Self-tuning over γ, μ and λ by stratified cross-validation.
 //!
-//! Each fold learns its own scaling, default γ and λ0. Within a fold, all γ share the distances,
+//! The pooling is chosen first. Each fold learns its own scaling, default γ and λ0. Within a fold, all γ share the distances,
 //! all μ share a γ's kernel, and each λ starts from the solution before. With few bags the best
 //! setting is largely luck, so the model is the mean of the best few.
 
+use std::cmp::Ordering;
+
 use faer::{Mat, Scale};
 
-use super::folds::{Fold, stratified};
+use super::choice::{Choice, choose};
+use super::fit::{blend, merged};
+use super::folds::stratified;
 use super::grid::{Grid, PathStart};
+use super::held_out::HeldOutScores;
 use crate::bags::input::labels::Targets;
-use crate::bags::model::expansion::{Level, Term, best_class, log_sum_exp};
+use crate::bags::input::source::Source;
+use crate::bags::model::expansion::Term;
 use crate::bags::stage::Stage;
 use crate::bags::training::{Training, checked};
 use crate::bags::{BagOptions, Bags, Classifier, Labels, Setting, TuneOptions};
 use crate::linalg::simd::{add_scaled, scale};
-use crate::linalg::{slice, zeros};
-use crate::run::{Options, Report, Result, Run};
+use crate::linalg::zeros;
+use crate::run::{Options, Report, Result, Run, memory};
 
 impl Classifier {
     /// Trains with the γ, μ and λ that cross-validation finds best.
     pub fn tune(bags: &Bags, labels: &Labels, options: &TuneOptions, run: &Run) -> Result<Self> {
         options.validate()?;
-        let targets = checked(bags, labels, options.base.kernel, run)?;
+        let targets = checked(bags, labels, &options.base, run)?;
         tune(bags, &targets, options, Stage::new("tuning"), run)
     }
 }
@@ -33,84 +39,93 @@ pub(crate) fn tune(
     stage: Stage,
     run: &Run,
 ) -> Result<Classifier> {
-    let mut grid = Grid::new(options, bags, targets);
+    let source = Source::learn(bags.clone(), &options.base, run)?;
+    let choices = choose(&source, targets, &options.base, false, stage.part(0, 8), run)?;
+    let count = choices.len();
+    let tuned = |(index, choice): (usize, Choice)| {
+        let stage = stage.after(0.125).part(index, count);
+        Ok((choice.share, tune_pooling(&source, targets, options, choice, stage, run)?))
+    };
+    let models = choices.into_iter().enumerate().map(tuned).collect::<Result<_>>()?;
+    blend(models, &source, targets, &options.base, run)
+}
+
+fn tune_pooling(
+    source: &Source,
+    targets: &Targets,
+    options: &TuneOptions,
+    Choice { method, subsample, .. }: Choice,
+    stage: Stage,
+    run: &Run,
+) -> Result<Classifier> {
+    let (bags, grid, base) = (&source.bags, Grid::new(options), &options.base);
     let folds = stratified(targets, options.added.folds, options.added.seed);
-    let bag_weights = targets.weights(&options.base.class_weight)?;
+    let (classes, parts) = (targets.classes.count(), folds.len() + 1);
+    let bag_weights = targets.weights(&base.class_weight)?;
     // Ranking the settings needs fewer digits than the model does.
-    let rough = BagOptions { tol: options.base.tol.cbrt(), ..options.base.clone() };
-    let mut tallies = vec![Tally::default(); grid.count()];
+    let rough = BagOptions { tol: base.tol.cbrt(), ..base.clone() };
+    memory::ensure::<f64>(
+        &[grid.count(), classes.next_multiple_of(8), bags.count()],
+        "the scores",
+    )?;
+    let mut held_out = vec![HeldOutScores::new(classes); grid.count()];
     for (index, fold) in folds.iter().enumerate() {
-        let stage = stage.part(index, folds.len() + 1);
-        let scores = held_out_scores(bags, targets, fold, &mut grid, &rough, stage, run)?;
-        let paths = scores.iter().flat_map(|scores| {
-            let classes = targets.classes.count();
+        let stage = stage.part(index, parts);
+        let [train, test] = [&fold.train, &fold.test].map(|part| bags.subset(part.iter().copied()));
+        let (source, targets) = (Source::learn(train, base, run)?, targets.subset(&fold.train));
+        let training =
+            Training::new(source, &targets, &rough, method.clone(), None, stage.at(0.0), run)?;
+        let scores = held_out_scores(&training, &test, &grid, stage, run)?;
+        let settings = scores.iter().flat_map(|scores| {
             (0..scores.nrows() / classes).map(move |step| scores.subrows(step * classes, classes))
         });
-        for (tally, scores) in tallies.iter_mut().zip(paths) {
-            for (&bag, scores) in fold.test.iter().zip(scores.col_iter()) {
-                tally.add(slice(scores), targets.of_bag[bag], bag_weights[bag]);
-            }
+        for (held_out, scores) in held_out.iter_mut().zip(settings) {
+            held_out.extend(&fold.test, |class, at| scores[(class, at)]);
         }
     }
+    let qualities: Vec<_> = held_out.iter().map(|own| own.quality(targets, &bag_weights)).collect();
     let mut order: Vec<usize> = (0..grid.count()).collect();
-    order.sort_by(|&a, &b| {
-        let (a, b) = (tallies[a], tallies[b]);
-        b.right.total_cmp(&a.right).then(a.loss.total_cmp(&b.loss))
+    order.sort_by(|&a, &b| match (qualities[a], qualities[b]) {
+        (Some(a), Some(b)) => {
+            b.accuracy.total_cmp(&a.accuracy).then(a.log_loss.total_cmp(&b.log_loss))
+        }
+        _ => Ordering::Equal,
     });
     let average = options.added.average.min(grid.count());
     let mut shares = vec![0.0; grid.count()];
     order[..average].iter().for_each(|&setting| shares[setting] = 1.0 / average as f64);
 
-    let training = Training::new(bags.clone(), targets, &options.base, run)?;
-    let stage = stage.part(folds.len(), folds.len() + 1);
-    let (terms, mut settings, reports) = refit(&training, &mut grid, &shares, stage, run)?;
-    for (setting, tally) in settings.iter_mut().zip(&tallies).filter(|(_, tally)| tally.total > 0.0)
-    {
-        (setting.accuracy, setting.log_loss) =
-            (Some(tally.right / tally.total), Some(tally.loss / tally.total));
+    let calibration = (base.calibrates() && !folds.is_empty()).then(|| {
+        let mut mean = held_out[order[0]].clone();
+        order[1..average].iter().for_each(|&setting| mean.scores += &held_out[setting].scores);
+        mean.scores *= Scale(1.0 / average as f64);
+        mean.calibrate(targets, &bag_weights, base.fit_intercept)
+    });
+
+    let stage = stage.part(parts - 1, parts);
+    let training =
+        Training::new(source.clone(), targets, base, method, subsample, stage.at(0.0), run)?;
+    let (terms, mut settings, reports) = refit(&training, &grid, &shares, stage, run)?;
+    for (setting, quality) in settings.iter_mut().zip(qualities) {
+        setting.accuracy = quality.map(|quality| quality.accuracy);
+        setting.log_loss = quality.map(|quality| quality.log_loss);
     }
-    let report =
-        order.iter().filter_map(|&setting| reports[setting]).reduce(|best, other| Report {
-            gap: best.gap.max(other.gap),
-            iterations: best.iterations + other.iterations,
-            converged: best.converged && other.converged,
-            ..best
-        });
+    let report = order.iter().filter_map(|&setting| reports[setting]).reduce(merged);
     let settings = order.iter().map(|&setting| settings[setting]).collect();
-    training.classifier(terms, settings, report.expect("a setting has a share"))
-}
-
-/// A setting's record on held-out bags, which count by their class weights.
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    total: f64,
-    right: f64,
-    loss: f64,
-}
-
-impl Tally {
-    fn add(&mut self, scores: &[f64], class: usize, weight: f64) {
-        self.total += weight;
-        self.right += if best_class(scores) == class { weight } else { 0.0 };
-        self.loss += weight * (log_sum_exp(scores.iter().copied()) - scores[class]);
-    }
+    training.classifier(terms, settings, report.expect("a setting has a share"), calibration, run)
 }
 
 /// For each γ, the scores of each μ, λ and class (the rows) for each held-out bag.
 fn held_out_scores(
-    bags: &Bags,
-    targets: &Targets,
-    fold: &Fold,
-    grid: &mut Grid,
-    options: &BagOptions,
+    training: &Training,
+    test: &Bags,
+    grid: &Grid,
     stage: Stage,
     run: &Run,
 ) -> Result<Vec<Mat<f64>>> {
-    let [train, test] = [&fold.train, &fold.test].map(|part| bags.subset(part.iter().copied()));
-    let (targets, classes) = (targets.subset(&fold.train), targets.classes.count());
-    let training = Training::new(train, &targets, options, run)?;
+    let classes = training.targets.classes.count();
     let paths = grid.map_paths(
-        &training,
+        training,
         stage,
         run,
         |_, PathStart { lambdas, mut minimizer, .. }, stage| {
@@ -122,7 +137,7 @@ fn held_out_scores(
     )?;
     let side_by_side = |paths: &[Vec<Term>]| {
         let terms: Vec<&Term> = paths.iter().flatten().collect();
-        let mut weights = zeros(training.instances.count(), terms.len() * classes, "the paths")?;
+        let mut weights = zeros(training.members.len(), terms.len() * classes, "the paths")?;
         for (place, term) in terms.iter().enumerate() {
             weights.subcols_mut(place * classes, classes).copy_from(&term.weights);
         }
@@ -130,7 +145,7 @@ fn held_out_scores(
         Ok(Term { gamma: terms[0].gamma, weights, intercepts })
     };
     let terms = paths.chunks(grid.mus.len()).map(side_by_side).collect::<Result<_>>()?;
-    training.expansion(terms)?.0.term_scores(&test, Level::Bag, 0, run)
+    training.expansion(terms, run)?.0.term_scores(test, run)
 }
 
 type Refit = (Vec<Term>, Vec<Setting>, Vec<Option<Report>>);
@@ -138,7 +153,7 @@ type Refit = (Vec<Term>, Vec<Setting>, Vec<Option<Report>>);
 /// Solves on all the bags for each setting that has a share, and adds up those with the same γ.
 fn refit(
     training: &Training,
-    grid: &mut Grid,
+    grid: &Grid,
     shares: &[f64],
     stage: Stage,
     run: &Run,
@@ -154,7 +169,15 @@ fn refit(
                     .then(|| minimizer.solve(regularization, stage, run))
                     .transpose()?;
                 Ok((
-                    Setting { gamma, mu, regularization, share, accuracy: None, log_loss: None },
+                    Setting {
+                        pooling: training.method.pooling,
+                        gamma,
+                        mu,
+                        regularization,
+                        share,
+                        accuracy: None,
+                        log_loss: None,
+                    },
                     solution,
                 ))
             };

@@ -46,7 +46,7 @@ pub fn cross_validate(
 ) -> Result<(Labels, Vec<HeldOut>)> {
     options.validate()?;
     let With { base: tuning, added: nesting } = options;
-    let targets = checked(bags, labels, tuning.base.kernel, run)?;
+    let targets = checked(bags, labels, &tuning.base, run)?;
     let folds = stratified(&targets, nesting.outer_folds, tuning.added.seed);
     if folds.is_empty() {
         return Err(Error::input("no class has 2 bags, so no bag can be held out"));
@@ -57,7 +57,7 @@ pub fn cross_validate(
         let [train, test] =
             [&split.train, &split.test].map(|part| bags.subset(part.iter().copied()));
         let model = tune(&train, &targets.subset(&split.train), tuning, stage, run)?;
-        let scores = model.expansion.scores(&test, Level::Bag, 0, run)?;
+        let scores = model.unchecked_scores(&test, Level::Bag, 0, run)?;
         for (slot, &bag) in split.test.iter().enumerate() {
             let (scores, class) = (scores.col_as_slice(slot), targets.of_bag[bag]);
             let probability = (scores[class] - log_sum_exp(scores.iter().copied())).exp();

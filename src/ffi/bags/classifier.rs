@@ -1,34 +1,44 @@
 //! Classifier handles: training, prediction, inspection, saving and loading.
 
+use std::ffi::CString;
 use std::mem::MaybeUninit;
 use std::sync::OnceLock;
 
 use libc::{c_char, c_int};
 
-use super::input::{LentLabels, bags_of, repsel_bags, repsel_labels, training_set};
+use super::input::{LentLabels, bags_of, labels_of, repsel_bags, repsel_labels, training_set};
 use super::table::{Builder, repsel_table};
-use crate::bags::{Classifier, Output};
+use crate::bags::{Classifier, Labels, Output, Pooling};
 use crate::ffi::guard::guard;
 use crate::ffi::options::{repsel_options, run_only, settings};
 use crate::ffi::pointers::{array, create, free, lend, output, required, store, text};
 use crate::ffi::report::repsel_report;
 use crate::ffi::status::repsel_status;
-use crate::run::Error;
+use crate::run::{Error, OptionValue, memory};
 
 /// A trained bag classifier.
 pub struct repsel_classifier {
     model: Classifier,
     classes: LentLabels,
+    feature_names: LentLabels,
+    pooling: CString,
     bytes: OnceLock<Vec<u8>>,
 }
 
 impl From<Classifier> for repsel_classifier {
     fn from(model: Classifier) -> Self {
-        Self { classes: LentLabels::new(model.classes()), model, bytes: OnceLock::new() }
+        let poolings: Vec<String> = model.poolings().iter().map(OptionValue::show).collect();
+        Self {
+            classes: LentLabels::new(model.classes()),
+            feature_names: LentLabels::new(&Labels::Texts(model.feature_names().into())),
+            pooling: CString::new(poolings.join("+")).unwrap_or_default(),
+            model,
+            bytes: OnceLock::new(),
+        }
     }
 }
 
-/// What `repsel_classifier_evaluate` computes. An instance is scored as a bag that holds it alone.
+/// What `repsel_classifier_evaluate` computes.
 #[repr(C)]
 pub enum repsel_output {
     /// Each bag's probability of each class.
@@ -122,6 +132,70 @@ pub unsafe extern "C" fn repsel_classifier_evaluate(
     })
 }
 
+/// Makes a table of every instance: bag after bag, and in each the best explanation first. Its
+/// columns are bag, instance (within the bag) and row. `label` points to the class to explain, as a
+/// position in `repsel_classifier_classes`. If it is NULL, that is the class predicted for each bag,
+/// or the one class that holds witnesses.
+#[unsafe(no_mangle)]
+pub extern "C" fn repsel_classifier_witnesses(
+    classifier: Option<&repsel_classifier>,
+    bags: Option<&repsel_bags>,
+    label: Option<&usize>,
+    options: Option<&repsel_options>,
+    out: Option<&mut MaybeUninit<*mut repsel_table>>,
+) -> repsel_status {
+    create(out, || {
+        let model = &required(classifier, "classifier")?.model;
+        let rows = model.witnesses(&bags_of(bags)?, label.copied(), &run_only(options)?)?.concat();
+        Ok(Builder::new(&rows, model.classes())?.position(|&position| position).finish())
+    })
+}
+
+/// What training chose: the name of the pooling, or "softmax+normalized" for the mean of the two,
+/// which lasts as long as the classifier; and 1 if the
+/// exact problem was solved or 0 if only a bounded basis of the instances could have weights.
+#[unsafe(no_mangle)]
+pub extern "C" fn repsel_classifier_method(
+    classifier: Option<&repsel_classifier>,
+    pooling: Option<&mut MaybeUninit<*const c_char>>,
+    exact: Option<&mut MaybeUninit<c_int>>,
+) -> repsel_status {
+    guard(|| {
+        let handle = required(classifier, "classifier")?;
+        store(pooling, handle.pooling.as_ptr());
+        store(exact, handle.model.is_exact().into());
+        Ok(())
+    })
+}
+
+/// The names of the features as texts, or a count of 0 if they have none. They last as long as the
+/// classifier.
+#[unsafe(no_mangle)]
+pub extern "C" fn repsel_classifier_feature_names(
+    classifier: Option<&repsel_classifier>,
+    out: Option<&mut MaybeUninit<repsel_labels>>,
+) -> repsel_status {
+    guard(|| required(classifier, "classifier").map(|own| store(out, own.feature_names.view())))
+}
+
+/// Makes a copy of a classifier with a text for each feature. The names are saved with it, and the
+/// languages that have data frames match columns by them.
+#[unsafe(no_mangle)]
+pub extern "C" fn repsel_classifier_with_feature_names(
+    classifier: Option<&repsel_classifier>,
+    names: Option<&repsel_labels>,
+    out: Option<&mut MaybeUninit<*mut repsel_classifier>>,
+) -> repsel_status {
+    create(out, || {
+        let model = &required(classifier, "classifier")?.model;
+        memory::ensure::<f64>(&[2, model.size()], "the model")?;
+        match labels_of(names)? {
+            Labels::Texts(names) => Ok(model.clone().with_feature_names(names)?.into()),
+            Labels::Numbers(_) => Err(Error::input("the names of the features must be texts")),
+        }
+    })
+}
+
 /// The distinct training labels: numbers rising, or texts in the order of their bytes. They last
 /// as long as the classifier.
 #[unsafe(no_mangle)]
@@ -153,12 +227,13 @@ pub extern "C" fn repsel_classifier_report(
 }
 
 /// Makes one of three tables.
-/// "selected": the training instances that the model keeps, heaviest first. Its columns are bag,
+/// "selected": the basis, the training instances that the model keeps, heaviest first. Its columns are bag,
 /// instance (within the bag), row, label (the class that it favours most) and weight (its largest
 /// magnitude).
 /// "weights": every non-zero weight, with the same columns.
-/// "settings": those that were tried, best first; a plain fit has one. Its columns are gamma, mu,
-/// regularization, share (in the model), accuracy and log_loss (both held out).
+/// "settings": those that were tried, best first; a plain fit has one for each pooling. Its columns are gamma, mu,
+/// regularization, share (in the model), accuracy and log_loss (both held out), and softmax
+/// (whether that is its pooling).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn repsel_classifier_table(
     classifier: Option<&repsel_classifier>,
@@ -183,6 +258,7 @@ pub unsafe extern "C" fn repsel_classifier_table(
                 .number(c"share", |row| row.share)
                 .number(c"accuracy", |row| row.accuracy.unwrap_or(f64::NAN))
                 .number(c"log_loss", |row| row.log_loss.unwrap_or(f64::NAN))
+                .flag(c"softmax", |row| row.pooling == Pooling::Softmax)
                 .finish(),
             other => {
                 let text = format!("name must be selected, weights or settings, not '{other}'");

@@ -24,7 +24,7 @@ pub struct repsel_bags {
 }
 
 /// A view of `count` labels: numbers or UTF-8 texts. The pointer that is not used is NULL. Training
-/// takes one for each bag. With `ids`, and more rows than bags, it also takes one for each row.
+/// takes one for each bag. With `ids`, as many labels as rows belong to the rows.
 #[repr(C)]
 pub struct repsel_labels {
     numbers: *const f64,
@@ -49,39 +49,15 @@ pub(super) fn bags_of(bags: Option<&repsel_bags>) -> Result<Bags<'_>> {
     Bags::from_ids(x, unsafe { array(ids, x.rows(), "ids") }?, count)
 }
 
-/// The bags, and one label for each.
+/// The bags and their labels.
 pub(super) fn training_set<'a>(
     given: Option<&'a repsel_bags>,
     labels: Option<&repsel_labels>,
 ) -> Result<(Bags<'a>, Labels)> {
-    let (bags, labels) = (bags_of(given)?, labels_of(labels)?);
-    let (ids, rows) = (required(given, "bags")?.ids, bags.instance_count());
-    if ids.is_null() || labels.count() != rows || rows == bags.count() {
-        return Ok((bags, labels));
-    }
-    // SAFETY: the struct's own rule that there is an id for each row.
-    let ids = unsafe { array(ids, rows, "ids") }?;
-    let labels = match labels {
-        Labels::Numbers(of_row) => Labels::Numbers(of_each_bag(&of_row, ids, bags.count())?),
-        Labels::Texts(of_row) => Labels::Texts(of_each_bag(&of_row, ids, bags.count())?),
-    };
-    Ok((bags, labels))
+    Ok((bags_of(given)?, labels_of(labels)?))
 }
 
-/// The label that each bag's rows share. The ids have been checked.
-fn of_each_bag<T: Clone + PartialEq>(of_row: &[T], ids: &[usize], bags: usize) -> Result<Vec<T>> {
-    let mut first_rows = memory::filled(None, bags, "the labels")?;
-    for (row, &bag) in ids.iter().enumerate() {
-        let first = *first_rows[bag].get_or_insert(row);
-        if row != first && of_row[row] != of_row[first] {
-            let text = "rows # and # are in one bag, but their labels differ or are missing";
-            return Err(Error::input(text).at(&[first, row]));
-        }
-    }
-    Ok(first_rows.into_iter().flatten().map(|row| of_row[row].clone()).collect())
-}
-
-fn labels_of(labels: Option<&repsel_labels>) -> Result<Labels> {
+pub(super) fn labels_of(labels: Option<&repsel_labels>) -> Result<Labels> {
     let &repsel_labels { numbers, texts, count } = required(labels, "labels")?;
     // A short text takes more than its `String` again on the heap.
     memory::ensure::<String>(&[2, count], "the labels")?;

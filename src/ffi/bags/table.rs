@@ -92,11 +92,16 @@ impl<'a, Row> Builder<'a, Row> {
         self.column(name, repsel_column_kind::REPSEL_FLAG, &|row| u8::from(value(row)).into())
     }
 
+    /// The three columns that say where an instance is.
+    pub(super) fn position(self, position: impl Fn(&Row) -> Position) -> Self {
+        self.index(c"bag", |row| position(row).bag)
+            .index(c"instance", |row| position(row).instance)
+            .index(c"row", |row| position(row).row)
+    }
+
     /// The five columns that describe a training instance's weight.
     pub(super) fn instance(self, parts: impl Fn(&Row) -> (Position, usize, f64)) -> Self {
-        self.index(c"bag", |row| parts(row).0.bag)
-            .index(c"instance", |row| parts(row).0.instance)
-            .index(c"row", |row| parts(row).0.row)
+        self.position(|row| parts(row).0)
             .class(c"label", |row| parts(row).1)
             .number(c"weight", |row| parts(row).2)
     }

@@ -6,9 +6,21 @@ function result = learn(command, bags, labels, args)
 if isinteger(labels) && numel(unique(plain)) < numel(unique(labels))
     error('repsel:invalidInput', 'labels are too large to tell apart as doubles; give them as text');
 end
+if isa(labels, 'categorical') && isfield(options, 'class_weight')
+    options.class_weight = in_text_order(options.class_weight, plain, labels);
+end
 result = repsel_mex(command, bags, ids, plain, options);
 if ~strcmp(class(plain), class(labels))
     result = relabel(result, plain, labels);
+end
+end
+
+function weights = in_text_order(weights, plain, labels)
+% Categories have an order of their own, and the library sorts their names.
+[~, members] = unique(double(labels));
+if isnumeric(weights) && numel(weights) == numel(members)
+    [~, order] = sort(plain(members));
+    weights = weights(order);
 end
 end
 

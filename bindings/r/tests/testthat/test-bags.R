@@ -25,6 +25,34 @@ test_that("the witness has its bag's highest score", {
   expect_equal(rowSums(predict(model, bags, "instance_prob")$b07), rep(1, 4))
 })
 
+test_that("witnesses count from 1, within a bag or among a table's rows", {
+  found <- witnesses(model, bags)
+  expect_identical(vapply(found, head, 1L, 1), stats::setNames(rep(1L, 18), names(bags)))
+  expect_identical(witnesses(model, table, "id")$b03, 8L + found$b03)
+  expect_identical(witnesses(model, bags, label = "elm")$b02, found$b02)
+  expect_refused(witnesses(model, bags, label = "yew"), "label")
+})
+
+test_that("with one row a bag, labels belong to the rows unless they name their bags", {
+  x <- matrix(c(-20:-1, 1:20))
+  ids <- sprintf("b%02d", 40:1)
+  by_row <- bag_classifier(x, x[, 1] > 0, ids)
+  expect_identical(predict(by_row, list(matrix(-9), matrix(9))), c(FALSE, TRUE))
+  by_name <- bag_classifier(x, rev(stats::setNames(x[, 1] > 0, ids)), ids)
+  expect_identical(by_name$cache$bytes, by_row$cache$bytes)
+})
+
+test_that("a model that version 0.1.0 stored predicts the same, and its file keeps the columns", {
+  stored <- readRDS(test_path("stored", "classifier-0.1.0.rds"))
+  expect_equal(predict(stored$model, stored$data, "prob"), stored$probabilities, tolerance = 1e-12)
+  expect_output(print(summary(stored$model)), "bag classifier")
+  expect_identical(witnesses(stored$model, stored$data)$b[1], 4L)
+  file <- tempfile()
+  write_bag_classifier(stored$model, file)
+  found <- predict(read_bag_classifier(file), rev(stored$data), "prob", bag = "part")
+  expect_equal(found[, c("sound", "faulty")], stored$probabilities, tolerance = 1e-12)
+})
+
 test_that("a shuffled table gives the same model as the list", {
   set.seed(1)
   rows <- sample(72)
@@ -123,7 +151,7 @@ test_that("bad bags and labels are refused by name", {
   expect_refused(bag_classifier(table, "y"), "'bag'")
   expect_refused(bag_classifier(table, "y", "name"), "no column 'name'")
   expect_refused(bag_classifier(table[2:4], labels, 1:5), "72 rows but 5")
-  expect_refused(bag_classifier(table[1:4], replace(table$y, 6, "ash"), "id"), "bag 'b02'")
+  expect_refused(bag_classifier(table[1:4], replace(table$y, 6, "ash"), "id"), "rows 5 and 6")
   expect_refused(predict(model, list(bags[[1]][, 1:2])), "feature 'w'")
   expect_refused(predict(model, list(diag(2))), "features")
 })

@@ -1,19 +1,17 @@
-//! The pooled kernel B, with B_gj = w_g Σ_{i in g} k(x_i, x_j), and K itself where that pays.
+//! The pooled kernel B, with B_gj = w_g Σ_{i in g} k(x_i, x_j).
 
-use faer::{Mat, MatMut, MatRef};
+use faer::Mat;
 
 use super::pairs;
 use crate::bags::Pooling;
 use crate::bags::input::instances::Instances;
-use crate::bags::input::tiles::{TILE, tiles};
 use crate::bags::stage::Stage;
 use crate::linalg::simd::{add_scaled, vectorized};
-use crate::linalg::{Real, convert_into, strips, zeros};
+use crate::linalg::zeros;
 use crate::run::{Error, Result, Run, memory};
-use crate::space::kernel::Kernel;
 
 /// The solvers square the entries of B, and square the results.
-const MAX_ENTRY: f64 = 1e60;
+pub(crate) const MAX_ENTRY: f64 = 1e60;
 
 /// The training instances under one kernel.
 pub(crate) struct Design<'a> {
@@ -23,17 +21,14 @@ pub(crate) struct Design<'a> {
     pub pooled: Mat<f64>,
     /// w: one a bag.
     pub pooling_weights: Vec<f64>,
-    /// K in single precision, if there was room for it.
-    pub kernel: Option<MatRef<'a, f32>>,
 }
 
 impl<'a> Design<'a> {
-    /// One design for each γ. They keep K if `room` holds them all.
+    /// One design for each γ.
     pub fn new(
         instances: &'a Instances<'a>,
         gammas: &[f64],
         pooling: Pooling,
-        room: &'a mut [f32],
         stage: Stage,
         run: &Run,
     ) -> Result<Vec<Self>> {
@@ -41,19 +36,9 @@ impl<'a> Design<'a> {
         let purpose = "the kernel between bags and instances";
         memory::ensure::<f64>(&[gammas.len(), bags, size], purpose)?;
         let mut sums = run.map(gammas, |_| zeros(bags, size, purpose))?;
-        let area = size.saturating_mul(size);
-        let room = room.get_mut(..area.saturating_mul(gammas.len())).unwrap_or_default();
-        let kernels =
-            room.chunks_mut(area).map(|own| MatMut::from_column_major_slice_mut(own, size, size));
-        pairs::fill(instances, gammas, &mut sums, kernels.collect(), stage, run)?;
-        let room: &'a [f32] = room;
-        run.map(sums.into_iter().enumerate(), |(index, sums)| {
-            let kernel = room
-                .chunks(area)
-                .nth(index)
-                .map(|own| MatRef::from_column_major_slice(own, size, size));
-            Ok(Self { kernel, ..Self::weighted(instances, gammas[index], sums, pooling)? })
-        })
+        pairs::fill(instances, gammas, &mut sums, stage, run)?;
+        let pairs = gammas.iter().zip(sums);
+        run.map(pairs, |(&gamma, sums)| Self::weighted(instances, gamma, sums, pooling))
     }
 
     fn weighted(
@@ -84,10 +69,8 @@ impl<'a> Design<'a> {
             );
         }
         match is_usable {
-            true => Ok(Self { instances, gamma, pooled, pooling_weights, kernel: None }),
-            false => Err(Error::input(format!(
-                "the kernel has values beyond {MAX_ENTRY:e}; scale the data down"
-            ))),
+            true => Ok(Self { instances, gamma, pooled, pooling_weights }),
+            false => Err(overflow()),
         }
     }
 
@@ -107,31 +90,8 @@ impl<'a> Design<'a> {
         }
         Ok(kernel)
     }
+}
 
-    /// K among some instances. Only its lower triangle is complete.
-    pub fn kernel_among<T: Real>(&self, members: &[usize], run: &Run) -> Result<Mat<T>> {
-        let (instances, size) = (self.instances, members.len());
-        let (anchors, mut kernel) = (instances.anchors(members)?, zeros(size, size, "the kernel")?);
-        let scratch = || instances.buffer(&anchors);
-        let columns = strips(kernel.as_mut().transpose_mut(), TILE / 2);
-        run.for_each_with(columns, scratch, |buffer, (strip, cols)| {
-            let mut strip = strip.transpose_mut();
-            for rows in tiles(cols.start..size) {
-                run.check()?;
-                let mut tile = buffer.submatrix_mut(0, 0, rows.len(), cols.len());
-                let (values, instance) =
-                    (anchors.values.get(.., rows.clone()), |i| members[rows.start + i]);
-                instances.compare_values(
-                    tile.as_mut(),
-                    (values, &instance),
-                    &anchors,
-                    cols.clone(),
-                );
-                Kernel { kind: instances.kind, gamma: self.gamma }.finish(tile.as_mut());
-                convert_into(strip.as_mut().get_mut(rows, ..), tile.as_ref());
-            }
-            Ok(())
-        })?;
-        Ok(kernel)
-    }
+pub(crate) fn overflow() -> Error {
+    Error::input(format!("the kernel has values beyond {MAX_ENTRY:e}; scale the data down"))
 }

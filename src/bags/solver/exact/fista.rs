@@ -52,9 +52,11 @@ impl Composite for Flat<'_, '_> {
     fn smooth(&mut self, flat: &[f64], gradient: Option<&mut [f64]>, run: &Run) -> Result<f64> {
         let fit = self.move_to(flat, run)?;
         if let Some(gradient) = gradient {
-            let pull: Mat<f64> = self.problem.pull(self.latest, &fit, run)?;
-            for (column, out) in gradient.chunks_mut(pull.nrows()).enumerate() {
-                out.iter_mut().zip(pull.col_as_slice(column)).for_each(|(out, pull)| *out = -pull);
+            let dual_scores: Mat<f64> = self.problem.dual_scores(self.latest, &fit, run)?;
+            for (column, out) in gradient.chunks_mut(dual_scores.nrows()).enumerate() {
+                out.iter_mut()
+                    .zip(dual_scores.col_as_slice(column))
+                    .for_each(|(out, dual_scores)| *out = -dual_scores);
             }
         }
         Ok(fit.value + self.problem.ridge_value(self.latest))
@@ -70,6 +72,10 @@ impl Composite for Flat<'_, '_> {
 
     fn certificate(&mut self, flat: &[f64], run: &Run) -> Result<(f64, f64)> {
         let fit = self.move_to(flat, run)?;
-        Ok(self.problem.bounds(self.latest, &fit, &self.problem.pull(self.latest, &fit, run)?))
+        Ok(self.problem.bounds(
+            self.latest,
+            &fit,
+            &self.problem.dual_scores(self.latest, &fit, run)?,
+        ))
     }
 }

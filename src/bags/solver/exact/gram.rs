@@ -6,15 +6,13 @@ use super::design::Design;
 use crate::bags::input::tiles::TILE;
 use crate::linalg::simd::add_scaled;
 use crate::linalg::{slice_mut, strips};
-use crate::run::{Result, Run, blocks, memory};
+use crate::run::{ENTRY_WORK, Result, Run, blocks, is_short, memory};
 use crate::space::kernel::Kernel;
 
 /// The most entries of K that are kept. Past that, they are computed each time.
 const CAPACITY: usize = 1 << 25;
 /// Past this many, an old column makes way for a new one, as fresh memory costs more than it saves.
-const ROOMY: usize = 1 << 23;
-/// Multiply-adds in a product below which a second thread does not pay.
-const MIN_SPLIT_WORK: usize = 1 << 19;
+const SOFT_CAPACITY: usize = 1 << 23;
 
 /// The columns of K that were needed lately.
 pub(super) struct Gram<'a> {
@@ -66,7 +64,8 @@ impl<'a> Gram<'a> {
             needed.iter().copied().filter(|&j| self.slot_of[j].is_none()).collect();
         let count = self.owners.len();
         let fresh = count
-            ..(count + missing.len()).min(slots.min(ROOMY / size).max(needed.len()).max(count));
+            ..(count + missing.len())
+                .min(slots.min(SOFT_CAPACITY / size).max(needed.len()).max(count));
         let stale = (0..count).filter(|&slot| needed.binary_search(&self.owners[slot]).is_err());
         let taken: Vec<usize> = stale.take(missing.len() - fresh.len()).chain(fresh).collect();
         for (&slot, &j) in taken.iter().zip(&missing) {
@@ -119,7 +118,7 @@ pub(super) fn combine<'a>(
     run: &Run,
 ) -> Result<Mat<f64>> {
     let (mut out, used) = (Mat::zeros(rows, weights.ncols()), used_rows(weights));
-    let is_small = rows * used.len() * weights.ncols() < MIN_SPLIT_WORK;
+    let is_small = is_short(rows * used.len() * weights.ncols() * ENTRY_WORK);
     let height =
         if is_small { rows } else { rows.div_ceil(2 * rows.div_ceil(4096)).next_multiple_of(8) };
     run.for_each(strips(out.as_mut(), height), |(mut out, rows)| {

@@ -1,4 +1,4 @@
-//! Minimises penalty(α) + loss(Bα + b) / λ, and proves how close it came.
+//! The exact convex problem, with a weight for every instance: penalty(α) + loss(Bα + b) / λ.
 //!
 //! Write the penalty as h(α) + ρ · Σ α_cᵀKα_c, where h is the part that makes α sparse. With P the
 //! bags' probabilities at the best intercepts, θ = (Y − P) / λ and v = Bᵀθ − 2ρKα, the value
@@ -8,40 +8,30 @@
 //! ```
 //!
 //! is a lower bound on the optimum. For a norm h, θ is first scaled into the dual ball. A solve
-//! stops when that bound, or the closer one of [`alternating`], is within `tol` of the objective.
+//! stops when that bound is within `tol` of the objective.
 //!
 //! With two classes α_0 = −α_1 at the optimum, so only α_1 is kept, and the objective is halved.
 //! With l2 alone α_j = w_g β_g, so the unknowns are β, and both B and K become the bags' kernel G.
 
-mod active_set;
-mod alternating;
-mod bounded;
 pub(crate) mod design;
-mod face;
-pub(super) mod factor;
 mod fista;
 mod gram;
-mod hessian;
 mod newton;
 mod pairs;
 mod problem;
 mod proximal;
 mod ridge;
-mod sparse;
-mod thin;
 
 use faer::Mat;
 
 use super::loss::Loss;
 use super::sparsity::Sparsity;
+use crate::bags::BagOptions;
 use crate::bags::input::labels::Targets;
 use crate::bags::model::expansion::Term;
 use crate::bags::stage::Stage;
-use crate::bags::{BagOptions, Penalty};
 use crate::linalg::zeros;
 use crate::run::{Report, Result, Run, Solver};
-use alternating::Alternation;
-pub(in crate::bags) use alternating::kernel_room;
 use design::Design;
 use newton::{Method, Stop};
 use problem::{Point, Problem};
@@ -55,8 +45,6 @@ const ROUGH_TOL: f64 = 0.1;
 pub(crate) struct Minimizer<'a> {
     problem: Problem<'a>,
     options: &'a BagOptions,
-    /// Goes first, if it suits the problem and has not given up.
-    alternation: Option<Alternation<'a>>,
     /// None for FISTA.
     method: Option<Box<dyn Method>>,
     point: Point,
@@ -74,25 +62,16 @@ impl<'a> Minimizer<'a> {
         mu: f64,
         run: &Run,
     ) -> Result<Self> {
-        let sparsity = match options.penalty {
-            Penalty::L1 => Sparsity::Entries,
-            Penalty::Group => Sparsity::Groups,
-            _ if mu == 0.0 => Sparsity::None,
-            _ => Sparsity::Exclusive(mu),
-        };
+        let sparsity = Sparsity::new(options.penalty, mu);
         let loss = Loss::new(targets, bag_weights, options.fit_intercept);
         let problem = Problem::new(design, loss, sparsity, 1.0 - mu, run)?;
         let (point, lambda0) = (problem.origin()?, problem.lambda0(run)?);
         let method: Option<Box<dyn Method>> = match sparsity {
             _ if options.solver == Solver::Fista => None,
             Sparsity::None => Some(Box::new(ridge::Ridge::new(&problem)?)),
-            _ => Some(Box::new(sparse::Sparse::default())),
+            _ => Some(Box::new(proximal::Proximal::new(&problem, run)?)),
         };
-        let alternation = match options.solver {
-            Solver::Auto => Alternation::new(&problem, run)?,
-            Solver::Fista => None,
-        };
-        Ok(Self { problem, options, alternation, method, point, lambda0, reached: lambda0 })
+        Ok(Self { problem, options, method, point, lambda0, reached: lambda0 })
     }
 
     /// The λ at which the data begin to outweigh the penalty.
@@ -115,24 +94,14 @@ impl<'a> Minimizer<'a> {
         Ok((self.term()?, Report { objective, iterations: report.iterations + spent, ..report }))
     }
 
-    fn minimize(&mut self, lambda: f64, mut stop: Stop, run: &Run) -> Result<Report> {
+    fn minimize(&mut self, lambda: f64, stop: Stop, run: &Run) -> Result<Report> {
         let Self { problem, point, method, .. } = self;
         problem.loss.lambda = lambda;
         self.reached = lambda.min(self.lambda0);
-        let mut rounds = 0;
-        if let Some(alternation) = &mut self.alternation {
-            let report = alternation.minimize(problem, point, stop, run)?;
-            if report.converged || report.iterations >= stop.max_iter {
-                return Ok(report);
-            }
-            (self.alternation, rounds) = (None, report.iterations);
-            stop.max_iter -= rounds;
+        match method {
+            Some(method) => newton::minimize(method.as_mut(), problem, point, stop, run),
+            None => fista::minimize(problem, point, stop, run),
         }
-        let report = match method {
-            Some(method) => newton::minimize(method.as_mut(), problem, point, stop, run)?.0,
-            None => fista::minimize(problem, point, stop, run)?,
-        };
-        Ok(Report { iterations: rounds + report.iterations, ..report })
     }
 
     /// The point with a row for every instance and a column for every class.

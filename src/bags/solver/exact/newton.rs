@@ -1,4 +1,4 @@
-//! The loop that the fast methods share: certify, find a step, and search along it.
+//! The loop that the Newton methods share: certify, find a step, and search along it.
 
 use faer::Mat;
 
@@ -36,7 +36,7 @@ pub(super) trait Method {
         problem: &mut Problem,
         point: &Point,
         fit: &Fit,
-        pull: &Mat<f64>,
+        dual_scores: &Mat<f64>,
         gap: f64,
         run: &Run,
     ) -> Result<Step>;
@@ -52,38 +52,38 @@ pub(super) trait Method {
     }
 }
 
-/// Also returns the loss where it stopped.
 pub(super) fn minimize(
     method: &mut dyn Method,
     problem: &mut Problem,
     point: &mut Point,
     stop: Stop,
     run: &Run,
-) -> Result<(Report, Fit)> {
+) -> Result<Report> {
     let (mut fit, mut objectives) = (problem.fit(point), Vec::new());
     let (mut least_objective, mut least_gap, mut improved_at) = (f64::INFINITY, f64::INFINITY, 0);
     loop {
-        let pull = problem.pull(point, &fit, run)?;
-        let ((primal, dual), iteration) = (problem.bounds(point, &fit, &pull), objectives.len());
+        let dual_scores = problem.dual_scores(point, &fit, run)?;
+        let ((primal, dual), iteration) =
+            (problem.bounds(point, &fit, &dual_scores), objectives.len());
         let report = Report::from_bounds(primal, dual, iteration, stop.tol);
         if primal < least_objective * (1.0 - ROUNDING_SLACK) || report.gap < least_gap {
             (least_objective, least_gap) = (least_objective.min(primal), least_gap.min(report.gap));
             improved_at = iteration;
         }
         if report.converged || iteration >= stop.max_iter || iteration > improved_at + PATIENCE {
-            return Ok((report, fit));
+            return Ok(report);
         }
         stop.stage.report(least_gap.ln() / stop.tol.ln(), run)?;
         objectives.push(primal);
         let to_beat = objectives.iter().rev().take(method.memory()).copied().fold(0.0, f64::max);
-        let step = method.step(problem, point, &fit, &pull, report.gap, run)?;
+        let step = method.step(problem, point, &fit, &dual_scores, report.gap, run)?;
         let found = search(problem, point, &step, to_beat);
         let will_adapt =
             found.as_ref().is_none_or(|(length, ..)| *length < 1.0) && method.shortened();
         match found {
             Some((_, next, next_fit)) => (*point, fit) = (next, next_fit),
             None if will_adapt => {}
-            None => return Ok((report, fit)),
+            None => return Ok(report),
         }
     }
 }
@@ -100,7 +100,7 @@ fn search(
         let mut trial = start.clone();
         add_multiple(&mut trial.weights, length, &change.weights);
         add_multiple(&mut trial.scores, length, &change.scores);
-        add_multiple(&mut trial.smoothed, length, &change.smoothed);
+        add_multiple(&mut trial.kernel_product, length, &change.kernel_product);
         let fit = problem.fit(&mut trial);
         let rise = problem.objective(&trial, &fit) - to_beat;
         if rise <= SUFFICIENT_DECREASE * length * slope + ROUNDING_SLACK * to_beat {

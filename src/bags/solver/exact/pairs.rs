@@ -1,41 +1,37 @@
-//! Computes the kernel a tile at a time, for B and for K.
+//! Computes the kernel a tile at a time, and sums it into B.
 //!
 //! The bags are cut into runs. The tile of K between two runs is computed once, and gives the two
-//! blocks of each matrix that no other tile touches.
+//! blocks of B that no other tile touches.
 
 use std::ops::Range;
 
-use faer::prelude::{Reborrow, ReborrowMut};
+use faer::prelude::ReborrowMut;
 use faer::{Mat, MatMut};
 
 use crate::bags::input::instances::Instances;
-use crate::bags::input::tiles::{
-    TILE, add_column_sums, add_row_sums, tiles, within, write_transposed,
-};
+use crate::bags::input::tiles::{TILE, add_column_sums, add_row_sums, tiles, within};
 use crate::bags::stage::Stage;
-use crate::linalg::{convert_into, take_rows};
+use crate::linalg::take_rows;
 use crate::run::{Result, Run, memory};
 
-/// Two runs of bags, with their blocks of each γ's B and K.
+/// Two runs of bags, with their blocks of each γ's B.
 struct Pair<'a> {
     runs: [Range<usize>; 2],
-    pooled: Vec<Blocks<'a, f64>>,
-    kernels: Vec<Blocks<'a, f32>>,
+    pooled: Vec<Blocks<'a>>,
 }
 
-struct Blocks<'a, T> {
+struct Blocks<'a> {
     /// The rows of the first run × the columns of the second.
-    direct: MatMut<'a, T>,
+    direct: MatMut<'a, f64>,
     /// The other way round; none if the two runs are the same.
-    mirrored: Option<MatMut<'a, T>>,
+    mirrored: Option<MatMut<'a, f64>>,
 }
 
-/// For each γ, adds the sums of K over each bag's rows to `sums`, and writes K if there is one.
+/// For each γ, adds the sums of K over each bag's rows to `sums`.
 pub(crate) fn fill<'a>(
     instances: &Instances,
     gammas: &[f64],
     sums: &'a mut [Mat<f64>],
-    kernels: Vec<MatMut<'a, f32>>,
     stage: Stage,
     run: &Run,
 ) -> Result<()> {
@@ -47,16 +43,11 @@ pub(crate) fn fill<'a>(
     let empty = |places: [usize; 2]| Pair {
         runs: places.map(|place| runs[place].clone()),
         pooled: Vec::new(),
-        kernels: Vec::new(),
     };
     let mut pairs: Vec<Pair> = places.map(empty).collect();
     for sums in sums {
         let blocks = cut(sums.as_mut(), &counts, &sizes);
         pairs.iter_mut().zip(blocks).for_each(|(pair, blocks)| pair.pooled.push(blocks));
-    }
-    for kernel in kernels {
-        let blocks = cut(kernel, &sizes, &sizes);
-        pairs.iter_mut().zip(blocks).for_each(|(pair, blocks)| pair.kernels.push(blocks));
     }
     let count = pairs.len() as f64;
     let scratch = || (instances.buffer(&instances.own), Mat::new());
@@ -67,7 +58,7 @@ pub(crate) fn fill<'a>(
 }
 
 /// The blocks of each pair of runs in turn.
-fn cut<'a, T>(matrix: MatMut<'a, T>, heights: &[usize], widths: &[usize]) -> Vec<Blocks<'a, T>> {
+fn cut<'a>(matrix: MatMut<'a, f64>, heights: &[usize], widths: &[usize]) -> Vec<Blocks<'a>> {
     let mut columns = Some(matrix.transpose_mut());
     let (mut strips, mut blocks) = (Vec::new(), Vec::new());
     for (high, &width) in widths.iter().enumerate() {
@@ -106,14 +97,6 @@ impl Pair<'_> {
                     add_row_sums(direct.rb_mut().subcols_mut(left, width), tile, &row_bags);
                     if let Some(out) = mirrored {
                         add_column_sums(out.rb_mut().subcols_mut(top, height), tile, &col_bags);
-                    }
-                    if let Some(Blocks { direct, mirrored }) = self.kernels.get_mut(index) {
-                        let mut own = direct.rb_mut().submatrix_mut(top, left, height, width);
-                        convert_into(own.rb_mut(), tile);
-                        if let Some(out) = mirrored {
-                            let out = out.rb_mut().submatrix_mut(left, top, width, height);
-                            write_transposed(out, own.rb());
-                        }
                     }
                 });
             }

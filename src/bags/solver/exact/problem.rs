@@ -6,12 +6,11 @@ use faer::Mat;
 
 use super::design::Design;
 use super::gram::{Gram, combine};
-use super::thin::transposed_product;
 use crate::bags::solver::fit::Fit;
 use crate::bags::solver::loss::Loss;
 use crate::bags::solver::sparsity::Sparsity;
 use crate::linalg::simd::{add_scaled, dot};
-use crate::linalg::zeros;
+use crate::linalg::{product, zeros};
 use crate::run::{Result, Run, memory};
 
 /// A correlation with the labels this small, beside the kernel's own values, is rounding noise.
@@ -36,7 +35,7 @@ pub(super) struct Point {
     /// Bα.
     pub scores: Mat<f64>,
     /// Kα; it has no rows if ρ is 0.
-    pub smoothed: Mat<f64>,
+    pub kernel_product: Mat<f64>,
     pub intercepts: Vec<f64>,
 }
 
@@ -77,7 +76,7 @@ impl<'a> Problem<'a> {
         Ok(Point {
             weights: zeros(unknowns, columns, "the weights")?,
             scores: Mat::zeros(bags, columns),
-            smoothed: Mat::zeros(if self.ridge > 0.0 { unknowns } else { 0 }, columns),
+            kernel_product: Mat::zeros(if self.ridge > 0.0 { unknowns } else { 0 }, columns),
             intercepts: vec![0.0; columns],
         })
     }
@@ -91,12 +90,12 @@ impl<'a> Problem<'a> {
     /// Computes the products of some weights.
     pub fn point(&mut self, weights: Mat<f64>, intercepts: &[f64], run: &Run) -> Result<Point> {
         let scores = self.scores(&weights, run)?;
-        let smoothed = match self.sparsity {
+        let kernel_product = match self.sparsity {
             Sparsity::None => scores.clone(),
             _ if self.ridge > 0.0 => self.gram.multiply(&weights, run)?,
             _ => Mat::zeros(0, weights.ncols()),
         };
-        Ok(Point { weights, scores, smoothed, intercepts: intercepts.into() })
+        Ok(Point { weights, scores, kernel_product, intercepts: intercepts.into() })
     }
 
     pub fn fit(&self, point: &mut Point) -> Fit {
@@ -106,7 +105,7 @@ impl<'a> Problem<'a> {
     /// ρ · Σ α_cᵀKα_c.
     pub fn ridge_value(&self, point: &Point) -> f64 {
         if self.ridge > 0.0 {
-            self.ridge * inner(&point.weights, &point.smoothed).max(0.0)
+            self.ridge * inner(&point.weights, &point.kernel_product).max(0.0)
         } else {
             0.0
         }
@@ -124,48 +123,48 @@ impl<'a> Problem<'a> {
     }
 
     /// v, the negative gradient of all but h.
-    pub fn pull(&self, point: &Point, fit: &Fit, run: &Run) -> Result<Mat<f64>> {
-        let mut pull = self.correlate(&fit.residuals, run)?;
+    pub fn dual_scores(&self, point: &Point, fit: &Fit, run: &Run) -> Result<Mat<f64>> {
+        let mut dual_scores = self.correlate(&fit.residuals, run)?;
         if self.ridge > 0.0 {
-            add_multiple(&mut pull, -2.0 * self.ridge, &point.smoothed);
+            add_multiple(&mut dual_scores, -2.0 * self.ridge, &point.kernel_product);
         }
-        Ok(pull)
+        Ok(dual_scores)
     }
 
     /// Bᵀ · residuals.
     pub fn correlate(&self, residuals: &Mat<f64>, run: &Run) -> Result<Mat<f64>> {
-        transposed_product(self.matrix(), residuals, run)
+        product(self.matrix().transpose(), residuals.as_ref(), run)
     }
 
     /// The objective, and a lower bound on the optimum.
-    pub fn bounds(&self, point: &Point, fit: &Fit, pull: &Mat<f64>) -> (f64, f64) {
+    pub fn bounds(&self, point: &Point, fit: &Fit, dual_scores: &Mat<f64>) -> (f64, f64) {
         let primal = self.objective(point, fit);
         let dual = match self.sparsity {
             _ if !fit.is_balanced => 0.0,
             // The gap is rᵀGr / 4ρ, where r = θ − 2ρβ and Gr = v.
             Sparsity::None => {
-                let length =
-                    inner(&fit.residuals, pull) - 2.0 * self.ridge * inner(&point.weights, pull);
+                let length = inner(&fit.residuals, dual_scores)
+                    - 2.0 * self.ridge * inner(&point.weights, dual_scores);
                 primal - length.max(0.0) / (4.0 * self.ridge)
             }
             Sparsity::Exclusive(mu) => {
-                let mut conjugate = self.ridge_value(point) + self.conjugate(pull, mu);
+                let mut conjugate = self.ridge_value(point) + self.conjugate(dual_scores, mu);
                 if self.ridge > 0.0 {
                     // Leaving h out gives θᵀGθ / 4ρ, which a kernel of huge values rounds less.
-                    let length = self.pooled_inner(&fit.residuals, pull)
+                    let length = self.pooled_inner(&fit.residuals, dual_scores)
                         + 2.0 * self.ridge * inner(&fit.residuals, &point.scores);
                     conjugate = conjugate.min(length.max(0.0) / (4.0 * self.ridge));
                 }
                 self.loss.entropy(fit, 1.0) - conjugate
             }
-            _ => self.loss.entropy(fit, 1.0 / self.dual_norms(pull).fold(1.0, f64::max)),
+            _ => self.loss.entropy(fit, 1.0 / self.dual_norms(dual_scores).fold(1.0, f64::max)),
         };
         (primal, dual)
     }
 
     /// h*(v), for l21 with this μ.
-    pub fn conjugate(&self, pull: &Mat<f64>, mu: f64) -> f64 {
-        self.dual_norms(pull).map(|norm| norm * norm).sum::<f64>() / (4.0 * mu)
+    fn conjugate(&self, dual_scores: &Mat<f64>, mu: f64) -> f64 {
+        self.dual_norms(dual_scores).map(|norm| norm * norm).sum::<f64>() / (4.0 * mu)
     }
 
     /// The inner product of values for the bags with pooled values for the instances.
@@ -177,32 +176,32 @@ impl<'a> Problem<'a> {
         self.blocks().zip((0..of_bags.nrows()).cycle()).map(term).sum()
     }
 
-    fn dual_norms(&self, pull: &Mat<f64>) -> impl Iterator<Item = f64> {
+    fn dual_norms(&self, dual_scores: &Mat<f64>) -> impl Iterator<Item = f64> {
         self.blocks()
-            .map(|(column, rows)| self.sparsity.dual_norm(&pull.col_as_slice(column)[rows]))
+            .map(|(column, rows)| self.sparsity.dual_norm(&dual_scores.col_as_slice(column)[rows]))
     }
 
     /// For l1 and group, the least λ at which α is 0. For the others, the λ at which the first
     /// step from 0 would win the whole loss.
     pub fn lambda0(&self, run: &Run) -> Result<f64> {
         let (residuals, loss) = self.loss.baseline();
-        let pull = self.correlate(&residuals, run)?;
+        let dual_scores = self.correlate(&residuals, run)?;
         let matrix = self.matrix();
         let own = (0..matrix.nrows()).map(|bag| match self.sparsity {
             Sparsity::None => matrix[(bag, bag)],
             _ => matrix[(bag, self.design.instances.bags.starts()[bag])].abs(),
         });
-        if pull.norm_max() <= NO_SIGNAL * own.fold(0.0, f64::max) * residuals.norm_l1() {
+        if dual_scores.norm_max() <= NO_SIGNAL * own.fold(0.0, f64::max) * residuals.norm_l1() {
             return Ok(1.0);
         }
         let lambda0 = match self.sparsity {
-            Sparsity::None => inner(&residuals, &pull) / (4.0 * loss),
+            Sparsity::None => inner(&residuals, &dual_scores) / (4.0 * loss),
             Sparsity::Exclusive(mu) => {
-                let sparse = self.dual_norms(&pull).map(|norm| norm * norm).sum::<f64>();
-                let smooth = self.pooled_inner(&residuals, &pull).max(f64::MIN_POSITIVE);
+                let sparse = self.dual_norms(&dual_scores).map(|norm| norm * norm).sum::<f64>();
+                let smooth = self.pooled_inner(&residuals, &dual_scores).max(f64::MIN_POSITIVE);
                 1.0 / (4.0 * loss * (mu / sparse + self.ridge / smooth))
             }
-            _ => self.dual_norms(&pull).fold(0.0, f64::max),
+            _ => self.dual_norms(&dual_scores).fold(0.0, f64::max),
         };
         Ok(if lambda0 > 1e-100 { lambda0 } else { 1.0 })
     }

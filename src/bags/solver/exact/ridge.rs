@@ -7,10 +7,9 @@ use faer::{Mat, Scale};
 
 use super::newton::{Method, Step};
 use super::problem::{Point, Problem, add_multiple, inner};
-use super::thin::transposed_product;
 use crate::bags::solver::fit::Fit;
 use crate::linalg::simd::vectorized;
-use crate::linalg::{convert, zeros};
+use crate::linalg::{convert, product, zeros};
 use crate::run::{Result, Run};
 
 /// A smaller G stays in the cache as it is.
@@ -68,7 +67,7 @@ impl Rounded {
     fn times(&self, other: &Mat<f64>, run: &Run) -> Result<Mat<f64>> {
         let other = Self::new(other)?;
         let mut product: Mat<f64> =
-            convert(transposed_product(&self.shares, &other.shares, run)?.as_ref());
+            convert(product(self.shares.transpose(), other.shares.as_ref(), run)?.as_ref());
         product *= Scale(self.unit * other.unit);
         Ok(product)
     }
@@ -80,17 +79,17 @@ impl Method for Ridge {
         problem: &mut Problem,
         point: &Point,
         fit: &Fit,
-        pull: &Mat<f64>,
+        dual_scores: &Mat<f64>,
         _: f64,
         run: &Run,
     ) -> Result<Step> {
         let (mut step, shift) = (problem.origin()?, 2.0 * problem.ridge);
         let mut residual = fit.residuals.clone();
         add_multiple(&mut residual, -shift, &point.weights);
-        let (mut direction, mut direction_image) = (residual.clone(), pull.clone());
-        let mut length = inner(&residual, pull);
+        let (mut direction, mut direction_image) = (residual.clone(), dual_scores.clone());
+        let mut length = inner(&residual, dual_scores);
         let goal = REDUCTION * length;
-        let stiffness = fit.factors.iter().copied().fold(0.0, f64::max) / shift;
+        let condition = fit.factors.iter().copied().fold(0.0, f64::max) / shift;
         for _ in 0..50 + 4 * residual.nrows() * residual.ncols() {
             run.check()?;
             let mut response = fit.curve(&direction_image);
@@ -101,7 +100,7 @@ impl Method for Ridge {
             }
             add_multiple(&mut step.weights, length / curvature, &direction);
             add_multiple(&mut residual, -length / curvature, &response);
-            let resolution = (length / inner(&residual, &residual)).min(1.0 / stiffness);
+            let resolution = (length / inner(&residual, &residual)).min(1.0 / condition);
             let mut image = match &self.rounded {
                 Some(kernel) if kernel.error() <= HARMLESS * resolution => {
                     kernel.times(&residual, run)?
@@ -114,7 +113,7 @@ impl Method for Ridge {
             (direction, direction_image, length) = (next, image, shorter);
         }
         step.scores = problem.correlate(&step.weights, run)?;
-        step.smoothed = step.scores.clone();
-        Ok(Step { slope: -inner(pull, &step.weights), change: step })
+        step.kernel_product = step.scores.clone();
+        Ok(Step { slope: -inner(dual_scores, &step.weights), change: step })
     }
 }

@@ -6,11 +6,11 @@
 
 use faer::{Accum, Mat};
 
+use super::factor;
 use super::model::{Model, Part};
-use crate::bags::solver::exact::factor::{self, damped_cholesky};
 use crate::bags::solver::sparsity::Sparsity;
-use crate::linalg::multiply_lower;
 use crate::linalg::simd::{add_scaled, dot};
+use crate::linalg::{multiply_lower, solve_factored};
 use crate::run::{Result, Run};
 
 /// It stops when the model's own gap is this share of the step's curvature.
@@ -20,7 +20,7 @@ const MAX_STEPS: usize = 25;
 const FLAT: f64 = 0.3;
 
 pub(super) struct Solution {
-    /// d, in the face's order.
+    /// d, in the working set's order.
     pub change: Vec<f64>,
     /// (Φd)ᵀM(Φd).
     pub curvature: f64,
@@ -30,13 +30,13 @@ pub(super) struct Solution {
 struct Dual<'a> {
     model: &'a Model<'a>,
     sparsity: Sparsity,
-    pull: &'a Mat<f64>,
+    dual_scores: &'a Mat<f64>,
     damping: f64,
 }
 
 /// All that follows from one f.
 struct Trial {
-    force: Vec<f64>,
+    largest_score: Vec<f64>,
     /// α + d and d, for each part.
     weights: Vec<Vec<f64>>,
     change: Vec<f64>,
@@ -48,11 +48,11 @@ struct Trial {
 pub(super) fn solve(
     model: &Model,
     sparsity: Sparsity,
-    pull: &Mat<f64>,
+    dual_scores: &Mat<f64>,
     damping: f64,
     run: &Run,
 ) -> Result<Solution> {
-    let dual = Dual { model, sparsity, pull, damping };
+    let dual = Dual { model, sparsity, dual_scores, damping };
     let (mut trial, mut steps) = (dual.at(vec![0.0; model.size()], run)?, 0);
     loop {
         let curvature = model.energy(&trial.image);
@@ -62,34 +62,39 @@ pub(super) fn solve(
             return Ok(Solution { change: trial.change, curvature, is_accurate });
         }
         let mut direction = trial.gradient.clone();
-        factor::solve(&damped_cholesky(|| dual.hessian(&trial, run), run)?, &mut direction);
+        solve_factored(factor(|| dual.hessian(&trial, run), run)?.as_ref(), &mut direction);
         (trial, steps) = (dual.search(&trial, &direction, run)?, steps + 1);
     }
 }
 
 impl Dual<'_> {
-    fn at(&self, force: Vec<f64>, run: &Run) -> Result<Trial> {
-        let results = run.map(&self.model.parts, |part| Ok(self.respond(part, &force)))?;
-        let (mut weights, mut change, mut image) = (Vec::new(), Vec::new(), vec![0.0; force.len()]);
+    fn at(&self, largest_score: Vec<f64>, run: &Run) -> Result<Trial> {
+        let results = run.map(&self.model.parts, |part| Ok(self.respond(part, &largest_score)))?;
+        let (mut weights, mut change, mut image) =
+            (Vec::new(), Vec::new(), vec![0.0; largest_score.len()]);
         for (part, [own_weights, own_change, own_image]) in self.model.parts.iter().zip(results) {
             weights.push(own_weights);
             change.extend(own_change);
             part.rows.iter().zip(own_image).for_each(|(&row, value)| image[row] += value);
         }
         let mut gradient = image.clone();
-        add_scaled(&mut gradient, -1.0, &self.model.comply(&force));
-        Ok(Trial { force, weights, change, image, gradient })
+        add_scaled(&mut gradient, -1.0, &self.model.comply(&largest_score));
+        Ok(Trial { largest_score, weights, change, image, gradient })
     }
 
     /// One part's α + d, d and Φd.
-    fn respond(&self, Part { variables, rows, features }: &Part, force: &[f64]) -> [Vec<f64>; 3] {
-        let force: Vec<f64> = rows.iter().map(|&row| force[row]).collect();
+    fn respond(
+        &self,
+        Part { variables, rows, features }: &Part,
+        largest_score: &[f64],
+    ) -> [Vec<f64>; 3] {
+        let largest_score: Vec<f64> = rows.iter().map(|&row| largest_score[row]).collect();
         let (mut weights, mut change, mut image) = (Vec::new(), Vec::new(), vec![0.0; rows.len()]);
         for block in variables.chunk_by(|a, b| a.block == b.block) {
             let first = weights.len();
             weights.extend(block.iter().zip(first..).map(|(own, slot)| {
-                let net = self.pull[(own.instance, own.column)]
-                    - dot(features.col_as_slice(slot), &force);
+                let net = self.dual_scores[(own.instance, own.column)]
+                    - dot(features.col_as_slice(slot), &largest_score);
                 own.sign * own.magnitude + net / self.damping
             }));
             self.sparsity.shrink(&mut weights[first..], 1.0 / self.damping);
@@ -99,7 +104,7 @@ impl Dual<'_> {
             }
         }
         let intercept = features.col_as_slice(variables.len());
-        add_scaled(&mut image, -dot(intercept, &force), intercept);
+        add_scaled(&mut image, -dot(intercept, &largest_score), intercept);
         [weights, change, image]
     }
 
@@ -118,7 +123,7 @@ impl Dual<'_> {
             )?;
             Ok(block)
         })?;
-        let mut hessian = self.model.compliance();
+        let mut hessian = self.model.inverse_coupling();
         for (Part { rows, .. }, block) in self.model.parts.iter().zip(blocks) {
             for (j, &row) in rows.iter().enumerate() {
                 let out = hessian.col_as_slice_mut(row);
@@ -169,9 +174,9 @@ impl Dual<'_> {
         let ([mut low, mut high], mut length, mut trials) =
             ([(0.0, first_slope), (1.0, 0.0)], 1.0, 1);
         loop {
-            let mut force = start.force.clone();
-            add_scaled(&mut force, length, direction);
-            let trial = self.at(force, run)?;
+            let mut largest_score = start.largest_score.clone();
+            add_scaled(&mut largest_score, length, direction);
+            let trial = self.at(largest_score, run)?;
             let slope = dot(direction, &trial.gradient);
             let is_flat =
                 slope >= -FLAT * first_slope && (trials == 1 || slope <= FLAT * first_slope);

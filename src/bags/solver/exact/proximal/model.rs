@@ -1,4 +1,4 @@
-//! The model ΦᵀMΦ of the Hessian of the loss and the ridge, on a face and the intercepts.
+//! The model ΦᵀMΦ of the Hessian of the loss and the ridge, on a working set and the intercepts.
 //!
 //! Φ has one exact row for each of the loss's heaviest contrasts, and there M is the identity. The
 //! other contrasts and K are seen through the landmarks: for each column, Φ has a row for each
@@ -7,9 +7,7 @@
 use faer::{Accum, Mat};
 
 use super::landmarks::Landmarks;
-use crate::bags::solver::exact::face::Variable;
-use crate::bags::solver::exact::factor::damped_cholesky;
-use crate::bags::solver::exact::hessian::scaled_rows;
+use super::working_set::Variable;
 use crate::bags::solver::exact::problem::Problem;
 use crate::bags::solver::fit::{Contrast, Fit};
 use crate::linalg::simd::dot;
@@ -30,7 +28,7 @@ pub(super) struct Model<'a> {
     exact_rows: usize,
     /// M among the landmarks' rows, and its inverse.
     coupling: Mat<f64>,
-    compliance: Mat<f64>,
+    inverse_coupling: Mat<f64>,
 }
 
 /// The columns of Φ for one column of α.
@@ -46,7 +44,7 @@ impl<'a> Model<'a> {
     pub fn new(
         problem: &Problem,
         fit: &Fit,
-        face: &'a [Variable],
+        variables: &'a [Variable],
         landmarks: &Landmarks,
         run: &Run,
     ) -> Result<Self> {
@@ -67,12 +65,12 @@ impl<'a> Model<'a> {
             coupling[(row, row)] += RIDGE * coupling[(row, row)].max(least)
                 + if is_intercept { 0.0 } else { 2.0 * problem.ridge };
         }
-        let compliance = invert_factored(damped_cholesky(|| Ok(coupling.clone()), run)?, run)?;
+        let inverse_coupling = invert_factored(super::factor(|| Ok(coupling.clone()), run)?, run)?;
         let intercept_unit =
             if fit.has_intercept() { (INTERCEPT_DAMPING * total).powf(-0.5) } else { 0.0 };
         let parts = run.map(0..columns, |column| {
-            let start = |column| face.partition_point(|variable| variable.column < column);
-            let variables = &face[start(column)..start(column + 1)];
+            let start = |column| variables.partition_point(|variable| variable.column < column);
+            let variables = &variables[start(column)..start(column + 1)];
             let entry = |(row, contrast): (usize, &Contrast)| {
                 let (_, share) = contrast.shares.iter().find(|(own, _)| *own == column)?;
                 Some((row, (contrast.bag, share * contrast.weight.sqrt())))
@@ -98,7 +96,7 @@ impl<'a> Model<'a> {
             intercept[rows.len() - 1] = intercept_unit;
             Ok(Part { variables, rows, features })
         })?;
-        Ok(Self { parts, exact_rows: exact.len(), coupling, compliance })
+        Ok(Self { parts, exact_rows: exact.len(), coupling, inverse_coupling })
     }
 
     /// The number of rows of Φ.
@@ -113,13 +111,13 @@ impl<'a> Model<'a> {
 
     /// M⁻¹ · values.
     pub fn comply(&self, values: &[f64]) -> Vec<f64> {
-        self.apply(&self.compliance, values)
+        self.apply(&self.inverse_coupling, values)
     }
 
     /// M⁻¹.
-    pub fn compliance(&self) -> Mat<f64> {
+    pub fn inverse_coupling(&self) -> Mat<f64> {
         let mut matrix = Mat::identity(self.size(), self.size());
-        matrix.get_mut(self.exact_rows.., self.exact_rows..).copy_from(&self.compliance);
+        matrix.get_mut(self.exact_rows.., self.exact_rows..).copy_from(&self.inverse_coupling);
         matrix
     }
 
@@ -170,7 +168,7 @@ fn coupling(
     let strips = run.map(0..columns, |first| {
         let mut strip = Mat::zeros(rank + 1, columns * (rank + 1));
         for second in 0..=first {
-            let scaled = scaled_rows(&basis, curvatures.col_as_slice(first * columns + second));
+            let scaled = curvatures.col(first * columns + second).as_diagonal() * &basis;
             let block = strip.subcols_mut(second * (rank + 1), rank + 1);
             multiply_tile(block, Accum::Replace, basis.transpose(), scaled.as_ref(), 1.0);
         }
