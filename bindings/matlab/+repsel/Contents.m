@@ -3,6 +3,8 @@
 % Collections
 %   select                 - Pick the samples that span a collection, rare kinds included.
 %   prototypes             - Pick typical samples, to label or to train on.
+%   deduplicate            - Find the samples that are copies of another.
+%   assign                 - Find the nearest of some given rows.
 %   outlier_scores         - How far each sample lies outside the rest.
 %
 % Video

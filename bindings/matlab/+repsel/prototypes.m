@@ -7,19 +7,26 @@ function p = prototypes(X, k, varargin)
 %     weights      the total weight, or the number, of each pick's samples
 %     cost         the weighted sum of the distances to the nearest picks
 %     approximate  whether only some samples were tried as picks
+%     means, deviations
+%                  what 'standardize' subtracted and divided by
 %
 %   P = REPSEL.PROTOTYPES(X, K, LABELS) takes each row's class, as numbers,
 %   logicals or texts. The picks then suit a classifier, and every class gets
-%   one if K allows.
+%   one if K allows. NaN or a missing value is a row with no label.
 %
 %   REPSEL.PROTOTYPES(..., NAME, VALUE) sets options:
 %
 %     'labels'          the same as LABELS
 %     'weights'         how much each sample counts
 %     'include'         rows that must be picked: indices or a mask
+%     'exclude'         rows that must not
+%     'per_class'       how many of each class, with K = []: one number, or one
+%                       for each class in the order of UNIQUE(LABELS)
+%     'like'            examples to resemble: indices, a mask, or a matrix of two
+%                       or more rows
 %     'neighbor_graph'  false for plain k-medoids
 %     'search'          'exact' tries every sample as a pick, however many
-%     'threads', 'progress'
+%     'metric', 'standardize', 'threads', 'progress'
 %                       as for REPSEL.SELECT
 %
 %   Example:
@@ -27,10 +34,10 @@ function p = prototypes(X, k, varargin)
 %     p = repsel.prototypes(X, 2);
 %     centres = X(p.indices, :);
 %
-%   See also REPSEL.SELECT.
+%   See also REPSEL.SELECT, REPSEL.ASSIGN.
 
 narginchk(2, Inf);
 [options, labels] = repsel.internal.parse(varargin);
 [labels, options] = repsel.internal.take(options, 'labels', labels);
-p = repsel_mex('prototypes', X, k, repsel.internal.group_numbers(labels, 'labels'), options);
+p = repsel_mex('prototypes', X, k, repsel.internal.class_numbers(labels), options);
 end

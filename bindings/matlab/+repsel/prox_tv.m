@@ -24,16 +24,5 @@ if isempty(weight)
     weight = 1;
 end
 
-if isrow(z) && ~isscalar(W)
-    q = repsel_mex('prox_tv', z(:), W, weight, options);
-    q = reshape(q, size(z));
-    return
-end
-try
-    q = repsel_mex('prox_tv', z, W, weight, options);
-catch failure
-    % The library sees z transposed, and names its places that way.
-    message = regexprep(failure.message, '(z has .* at) row (\d+), column (\d+)', '$1 row $3, column $2');
-    error(struct('identifier', failure.identifier, 'message', message));
-end
+q = repsel_mex('prox_tv', z, W, weight, options);
 end

@@ -23,6 +23,8 @@ function [s, coefficients, outlier_scores] = select(X, varargin)
 %     'alpha'            larger gives a larger support
 %     'lambda1', 'lambda2', 'lambda3'
 %                        the weights of sparsity, diversity and locality
+%     'metric'           'euclidean', 'cosine' or 'precomputed' (X is the distances)
+%     'standardize'      give each column a mean of 0 and a variance of 1 first
 %     'center'           subtract the mean sample first
 %     'n_similar', 'n_dissimilar', 'bandwidth', 'neighbors'
 %                        shape the two weight graphs

@@ -10,7 +10,7 @@ function W = similarity_graph(X, varargin)
 %     'n_similar'  the same as N_SIMILAR
 %     'bandwidth'  the squared distance at which similarity falls to 1/e
 %     'neighbors'  'auto', 'exact' or 'approximate'
-%     'threads', 'progress'
+%     'metric', 'standardize', 'threads', 'progress'
 %                  as for REPSEL.SELECT
 %
 %   Example:

@@ -28,6 +28,7 @@ static void release(handle_kind kind, void *handle) {
         case GRAPH: repsel_graph_free(handle); break;
         case SELECTION: repsel_selection_free(handle); break;
         case PROTOTYPES: repsel_prototypes_free(handle); break;
+        case DEDUPLICATION: repsel_deduplication_free(handle); break;
         case KEYFRAMES: repsel_keyframes_free(handle); break;
         case CLASSIFIER: repsel_classifier_free(handle); break;
         case TABLE: repsel_table_free(handle); break;

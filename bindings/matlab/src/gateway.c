@@ -15,6 +15,8 @@ static const struct {
     {"select", 4, run_select},
     {"outlier_scores", 2, run_outlier_scores},
     {"prototypes", 4, run_prototypes},
+    {"assign", 3, run_assign},
+    {"deduplicate", 4, run_deduplicate},
     {"similarity_graph", 2, run_similarity_graph},
     {"dissimilarity_graph", 2, run_dissimilarity_graph},
     {"prox_tv", 4, run_prox_tv},

@@ -20,7 +20,7 @@
 
 // The commands. Each takes a fixed list of arguments from a function of the package.
 typedef mxArray *command(const mxArray *const in[]);
-command run_select, run_outlier_scores, run_prototypes;
+command run_select, run_outlier_scores, run_prototypes, run_assign, run_deduplicate;
 command run_similarity_graph, run_dissimilarity_graph, run_prox_tv;
 command run_keyframes, run_summarizer_new, run_summarizer_push, run_summarizer_count;
 command run_summarizer_keyframes, run_summarizer_free;
@@ -28,7 +28,9 @@ command run_fit, run_tune, run_load, run_path, run_cross_validate;
 command run_evaluate, run_predict, run_witnesses;
 
 // call.c: how a call ends.
-typedef enum { OPTIONS, GRAPH, SELECTION, PROTOTYPES, KEYFRAMES, CLASSIFIER, TABLE } handle_kind;
+typedef enum {
+    OPTIONS, GRAPH, SELECTION, PROTOTYPES, DEDUPLICATION, KEYFRAMES, CLASSIFIER, TABLE
+} handle_kind;
 // Frees `handle` when the call ends, or at the next call if the host jumps out of this one.
 void hold(handle_kind kind, void *handle);
 void end_call(void);
@@ -39,9 +41,10 @@ void fail(repsel_status status, const char *format, ...);
 void check(repsel_status status);
 
 // inputs.c: the host's arrays as the library takes them. `name` is for error messages.
-// A full, real double, single or uint8 array: `array` itself if it is one.
+// A full, real array of a type that the library reads: `array` itself if it is one.
 const mxArray *numbers_of(const mxArray *array, const char *name);
 int element_of(const mxArray *numbers);
+// A sparse array stays sparse.
 repsel_matrix matrix_of(const mxArray *array, const char *name);
 const double *vector_of(const mxArray *array, const char *name, size_t *count);
 double number_of(const mxArray *array, const char *name);

@@ -1,4 +1,4 @@
-// The host's arrays as the library takes them. Double, single and uint8 arrays are never copied.
+// The host's arrays as the library takes them. Those of a type that it reads are not copied.
 // The host frees what is allocated or converted here when the call ends.
 
 #include <math.h>
@@ -10,21 +10,40 @@ static const mxArray *doubles_of(const mxArray *numbers) {
 }
 
 const mxArray *numbers_of(const mxArray *array, const char *name) {
-    if (mxIsClass(array, "table")) array = call_host("table2array", array);
+    if (mxIsClass(array, "table")) array = call_host("repsel.internal.table_numbers", array);
     if (!mxIsNumeric(array) && !mxIsLogical(array)) {
         fail(REPSEL_INVALID_INPUT, "%s must be numeric, not of class %s", name,
              mxGetClassName(array));
     }
     if (mxIsComplex(array)) fail(REPSEL_INVALID_INPUT, "%s must be real, not complex", name);
     if (mxIsSparse(array)) array = call_host("full", array);
-    return mxIsSingle(array) || mxIsUint8(array) ? array : doubles_of(array);
+    return element_of(array) >= 0 ? array : doubles_of(array);
 }
 
 int element_of(const mxArray *numbers) {
-    return mxIsDouble(numbers) ? REPSEL_F64 : mxIsSingle(numbers) ? REPSEL_F32 : REPSEL_U8;
+    switch (mxGetClassID(numbers)) {
+        case mxDOUBLE_CLASS: return REPSEL_F64;
+        case mxSINGLE_CLASS: return REPSEL_F32;
+        case mxLOGICAL_CLASS:
+        case mxUINT8_CLASS: return REPSEL_U8;
+        case mxINT8_CLASS: return REPSEL_I8;
+        case mxUINT16_CLASS: return REPSEL_U16;
+        case mxINT16_CLASS: return REPSEL_I16;
+        default: return -1;
+    }
+}
+
+// The compressed columns of the transpose are the compressed rows.
+static repsel_matrix sparse_matrix_of(const mxArray *array) {
+    const mxArray *transpose = call_host("transpose", doubles_of(array));
+    repsel_csr *csr = mxMalloc(sizeof *csr);
+    *csr = (repsel_csr){mxGetData(transpose), REPSEL_F64, mxGetJc(transpose), mxGetIr(transpose),
+                        sizeof(mwIndex)};
+    return (repsel_matrix){csr, REPSEL_CSR, mxGetM(array), mxGetN(array), 0, 0};
 }
 
 repsel_matrix matrix_of(const mxArray *array, const char *name) {
+    if (mxIsSparse(array) && !mxIsComplex(array)) return sparse_matrix_of(array);
     array = numbers_of(array, name);
     const size_t dimensions = mxGetNumberOfDimensions(array), rows = mxGetM(array);
     if (dimensions > 2)

@@ -14,6 +14,9 @@ static void set_option(repsel_options *options, const char *name, const mxArray 
              mxGetClassName(value));
     } else if (strcmp(name, "similarity") == 0 || strcmp(name, "dissimilarity") == 0) {
         check(repsel_options_set_graph(options, name, graph_of(value, label)));
+    } else if (strcmp(name, "like") == 0 && mxGetM(value) > 1 && mxGetN(value) > 1) {
+        const repsel_matrix rows = matrix_of(value, label);
+        check(repsel_options_set_matrix(options, name, &rows));
     } else if (mxGetNumberOfElements(value) == 1) {
         check(repsel_options_set_number(options, name, number_of(value, label)));
     } else {

@@ -1,4 +1,4 @@
-// Representatives, outlier scores and prototypes.
+// Representatives and outlier scores.
 
 #include "gateway.h"
 
@@ -53,28 +53,4 @@ mxArray *run_outlier_scores(const mxArray *const in[]) {
     mxArray *scores = new_matrix(x.rows, 1);
     check(repsel_outlier_scores(&x, options_of(in[1]), mxGetData(scores), x.rows));
     return scores;
-}
-
-// X, k, each row's class number or [], options.
-mxArray *run_prototypes(const mxArray *const in[]) {
-    const repsel_matrix x = matrix_of(in[0], "X");
-    const size_t *k = optional_count_of(in[1], "k");
-    if (!k) fail(REPSEL_INVALID_INPUT, "prototypes needs k, the number to pick");
-    size_t labelled, classes;
-    const size_t *labels = groups_of(in[2], &labelled, &classes);
-    repsel_prototypes *found;
-    check(repsel_prototypes_new(&x, *k, labels, labelled, options_of(in[3]), &found));
-    hold(PROTOTYPES, found);
-
-    mxArray *result = new_struct();
-    SET_LENT(result, "indices", size_t, repsel_prototypes_indices, found, new_indices);
-    SET_LENT(result, "assignments", size_t, repsel_prototypes_assignments, found, new_indices);
-    SET_LENT(result, "weights", double, repsel_prototypes_weights, found, new_numbers);
-    double cost;
-    bool approximate;
-    check(repsel_prototypes_cost(found, &cost));
-    check(repsel_prototypes_approximate(found, &approximate));
-    set_field(result, "cost", mxCreateDoubleScalar(cost));
-    set_field(result, "approximate", mxCreateLogicalScalar(approximate));
-    return result;
 }

@@ -114,7 +114,6 @@ names = cellstr(num2str(labels));
 assert(all(ismember([39, 40], picks(repsel.prototypes(X, 3, labels)))));
 assert(all(ismember([39, 40], picks(repsel.prototypes(X, 3, names)))));
 assert(isequal(repsel.prototypes(X, 3, 'labels', labels), repsel.prototypes(X, 3, labels)));
-assert_error(@() repsel.prototypes(X, 3, [labels(1:39); NaN]), 'invalidInput', 'position 40');
 assert_error(@() repsel.prototypes(X, 3, 1:5), 'invalidInput', 'labels');
 end
 

@@ -1,17 +1,17 @@
 # Graphs, and the total-variation prox on them.
 
 similarity_graph <- function(x, n_similar = NULL, ...) {
-  x <- as_samples(x)
+  x <- as_collection(x)
   options <- list(n_similar = n_similar, ...)
   graph <- with_options(options, function(handle) .Call(C_similarity_graph, x, handle))
-  new_graph(graph, NROW(x), sample_names(x))
+  new_graph(graph, sample_count(x), sample_names(x))
 }
 
 dissimilarity_graph <- function(x, n_dissimilar = NULL, ...) {
-  x <- as_samples(x)
+  x <- as_collection(x)
   options <- list(n_dissimilar = n_dissimilar, ...)
   graph <- with_options(options, function(handle) .Call(C_dissimilarity_graph, x, handle))
-  new_graph(graph, NROW(x), sample_names(x))
+  new_graph(graph, sample_count(x), sample_names(x))
 }
 
 weighted_graph <- function(x, nodes = NULL) {
@@ -100,14 +100,5 @@ prox_tv <- function(z, graph, weight = 1, ...) {
   z <- as_samples(z, "z")
   if (!is.numeric(weight) || length(weight) != 1) refuse("weight must be a single number")
   graph <- graph_handle(graph, NROW(z))
-  withCallingHandlers(
-    with_options(list(...), function(handle) .Call(C_prox_tv, z, graph, weight, handle)),
-    repsel_invalid_input = function(error) refuse(transposed(conditionMessage(error)))
-  )
-}
-
-# The library is given the transpose of z, and its messages are about that.
-transposed <- function(message) {
-  message <- sub("row ([0-9]+), column ([0-9]+)", "row \\2, column \\1", message)
-  sub("no (rows|columns)", "no values", message)
+  with_options(list(...), function(handle) .Call(C_prox_tv, z, graph, weight, handle))
 }

@@ -15,6 +15,30 @@ as_samples <- function(x, name = "x") {
   as_readable(x)
 }
 
+# The same, but a sparse matrix and a dist stay packed.
+as_collection <- function(x, name = "x") {
+  if (inherits(x, "sparseMatrix")) {
+    x <- Reduce(methods::as, c("dMatrix", "generalMatrix", "RsparseMatrix"), x)
+    # The library trusts the slots' lengths.
+    methods::validObject(x)
+    return(x)
+  }
+  if (!inherits(x, "dist")) return(as_samples(x, name))
+  if (!is.numeric(x) || !isTRUE(length(x) == choose(sample_count(x), 2))) {
+    refuse(name, " is a damaged dist: its length does not agree with its Size")
+  }
+  as_readable(x)
+}
+
+# If both name their columns, those of `other` that `x` has, in its order.
+with_columns_of <- function(x, other, name) {
+  wanted <- distinct_names(colnames(x))
+  if (is.null(wanted) || is.null(colnames(other)) || identical(wanted, colnames(other))) return(other)
+  lacking <- setdiff(wanted, colnames(other))
+  if (length(lacking)) refuse(name, " lacks the column '", lacking[1], "'")
+  other[, wanted, drop = FALSE]
+}
+
 as_readable <- function(x) {
   # Its bits are stored as doubles, but are not doubles.
   if (inherits(x, "integer64")) x <- `mostattributes<-`(as.double(x), attributes(unclass(x)))
@@ -32,7 +56,11 @@ table_to_matrix <- function(x, name) {
   as.matrix(x)
 }
 
-sample_names <- function(x) if (is.matrix(x)) rownames(x) else names(x)
+sample_count <- function(x) if (inherits(x, "dist")) attr(x, "Size") else NROW(x)
+
+sample_names <- function(x) {
+  if (inherits(x, "dist")) attr(x, "Labels") else if (length(dim(x)) == 2) rownames(x) else names(x)
+}
 
 # The names, if they tell their things apart.
 distinct_names <- function(names) {

@@ -30,10 +30,13 @@ with_options <- function(options, routine, samples = NULL) {
 }
 
 as_option <- function(value, name, samples) {
-  if (name %in% c("similarity", "dissimilarity")) return(graph_handle(value, NROW(samples)))
+  if (name %in% c("similarity", "dissimilarity")) return(graph_handle(value, sample_count(samples)))
   # As expand.grid() makes them.
   if (is.factor(value)) value <- as.character(value)
-  if (name %in% c("include", "exclude")) value <- as_rows(value, name, samples)
+  if (name == "like" && length(dim(value)) == 2) {
+    return(as_samples(with_columns_of(samples, value, "option 'like'"), "option 'like'"))
+  }
+  if (name %in% c("include", "exclude", "like")) value <- as_rows(value, name, samples)
   if (is_string(value)) return(value)
   if (!is.numeric(value) && !is.logical(value)) {
     refuse_option(name, "must be numeric, logical or a single string")
@@ -44,7 +47,7 @@ as_option <- function(value, name, samples) {
 # Row names and masks, as row numbers.
 as_rows <- function(rows, name, samples) {
   if (is.logical(rows)) {
-    if (length(rows) != NROW(samples) || anyNA(rows)) {
+    if (length(rows) != sample_count(samples) || anyNA(rows)) {
       refuse_option(name, "is logical, so it needs TRUE or FALSE for each of the rows")
     }
     return(which(rows))

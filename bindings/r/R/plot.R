@@ -11,6 +11,11 @@ palette_of <- function(count) grDevices::hcl.colors(max(count, 2), "Dark 3")
 
 # The samples on two axes: their own if there are no more, or else the principal ones.
 plane <- function(x) {
+  if (inherits(x, "dist")) x <- if (sample_count(x) > 2) stats::cmdscale(x) else as.matrix(x)
+  # Only the most used columns of a sparse matrix are made dense.
+  if (inherits(x, "sparseMatrix")) {
+    x <- as.matrix(x[, utils::head(order(-tabulate(x@j + 1, ncol(x))), 200), drop = FALSE])
+  }
   x <- matrix(as.double(x), NROW(x), dimnames = list(NULL, if (is.matrix(x)) colnames(x)))
   if (ncol(x) > 2) x <- stats::prcomp(x, rank. = 2)$x
   if (is.null(colnames(x))) colnames(x) <- paste("Feature", seq_len(ncol(x)))

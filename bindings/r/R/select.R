@@ -1,7 +1,7 @@
-# Representatives, outlier scores and prototypes.
+# Representatives and outlier scores.
 
 representatives <- function(x, k = NULL, ...) {
-  x <- as_samples(x)
+  x <- as_collection(x)
   k <- optional_count(k, "k")
   options <- list(...)
   found <- solve_selection(x, k, options)
@@ -39,7 +39,7 @@ coef.repsel_selection <- function(object, ...) {
 
 outlier_scores <- function(x, ...) UseMethod("outlier_scores")
 
-outlier_scores.default <- function(x, ...) score_outliers(NULL, as_samples(x), list(...))
+outlier_scores.default <- function(x, ...) score_outliers(NULL, as_collection(x), list(...))
 
 outlier_scores.repsel_selection <- function(x, ...) {
   score_outliers(selection_handle(x), x$cache$x, list(...))
@@ -48,21 +48,4 @@ outlier_scores.repsel_selection <- function(x, ...) {
 score_outliers <- function(selection, x, options) {
   scores <- with_options(options, function(handle) .Call(C_outlier_scores, selection, x, handle), x)
   stats::setNames(scores, sample_names(x))
-}
-
-prototypes <- function(x, k, labels = NULL, ...) {
-  x <- as_samples(x)
-  k <- as_count(k, "k")
-  classes <- NULL
-  if (!is.null(labels)) {
-    check_complete(labels, "labels")
-    classes <- match(labels, unique(labels))
-  }
-  found <- with_options(list(...), function(handle) .Call(C_prototypes, x, k, classes, handle), x)
-  found$indices <- name_rows(found$indices, x)
-  names(found$weights) <- names(found$indices)
-  names(found$assignments) <- sample_names(x)
-  found$labels <- labels[found$indices]
-  found$cache <- new_cache(x = x)
-  structure(found, class = "repsel_prototypes")
 }

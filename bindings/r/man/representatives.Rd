@@ -12,8 +12,8 @@ representatives(x, k = NULL, ...)
 \method{coef}{repsel_selection}(object, ...)
 }
 \arguments{
-  \item{x}{A numeric or raw matrix, or a numeric data frame, with one sample a row. A vector is one
-    column. Use \code{\link{scale}} first if the columns have different units.}
+  \item{x}{A numeric, raw or sparse matrix, or a numeric data frame, with one sample a row; or a
+    \code{\link{dist}}. A vector is one column.}
   \item{k}{Pick exactly this many. Without it, the count is what \code{alpha} gives on this data.}
   \item{object}{The result of \code{representatives}.}
   \item{...}{\code{threads} and \code{progress} (see \link{repsel-package}), and for
@@ -25,6 +25,10 @@ representatives(x, k = NULL, ...)
       \code{"sds"}; \code{"smrs"} makes each sample's coefficients sum to 1.}
     \item{\code{alpha}}{Larger gives a larger support. \code{lambda1}, \code{lambda2} and
       \code{lambda3} set the weights of sparsity, diversity and locality directly.}
+    \item{\code{metric}}{\code{"euclidean"} (the default), \code{"cosine"}, or \code{"precomputed"}
+      if \code{x} is a square matrix of distances.}
+    \item{\code{standardize}}{Whether to give each column a mean of 0 and a variance of 1 first, as
+      columns with different units need.}
     \item{\code{center}}{Whether to subtract the mean sample first, as is the default.}
     \item{\code{n_similar}, \code{n_dissimilar}, \code{bandwidth}, \code{neighbors}}{Shape the two
       graphs; see \code{\link{similarity_graph}}.}

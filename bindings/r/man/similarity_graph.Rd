@@ -16,6 +16,7 @@ dissimilarity_graph(x, n_dissimilar = NULL, ...)
   \item{n_similar, n_dissimilar}{The number of neighbours to consider; by default 2 and 3.}
   \item{...}{Options:
     \describe{
+      \item{\code{metric}, \code{standardize}}{As for \code{\link{representatives}}.}
       \item{\code{bandwidth}}{The squared distance at which similarity falls to 1/e.}
       \item{\code{neighbors}}{The search: \code{"auto"}, \code{"exact"} or \code{"approximate"}.}
       \item{\code{threads}, \code{progress}}{See \link{repsel-package}.}

@@ -2,7 +2,24 @@
 
 #include "glue.h"
 
+static SEXP attribute(SEXP x, const char *name) {
+    return Rf_getAttrib(x, Rf_install(name));
+}
+
+static repsel_matrix sparse_view(SEXP x) {
+    repsel_csr *csr = (repsel_csr *)R_alloc(1, sizeof *csr);
+    *csr = (repsel_csr){REAL_RO(attribute(x, "x")), REPSEL_F64, INTEGER_RO(attribute(x, "p")),
+                        INTEGER_RO(attribute(x, "j")), sizeof(int)};
+    const int *shape = INTEGER_RO(attribute(x, "Dim"));
+    return (repsel_matrix){csr, REPSEL_CSR, shape[0], shape[1], 0, 0};
+}
+
 repsel_matrix matrix_view(SEXP x) {
+    if (TYPEOF(x) == S4SXP) return sparse_view(x);
+    if (Rf_inherits(x, "dist")) {
+        size_t size = Rf_asInteger(attribute(x, "Size"));
+        return (repsel_matrix){REAL_RO(x), REPSEL_CONDENSED, size, size, 0, 0};
+    }
     bool is_raw = TYPEOF(x) == RAWSXP, is_matrix = Rf_isMatrix(x);
     size_t rows = is_matrix ? Rf_nrows(x) : XLENGTH(x);
     return (repsel_matrix){
@@ -35,7 +52,9 @@ const size_t *from_positions(SEXP positions) {
 SEXP to_integers(const size_t *values, size_t count, int shift) {
     SEXP vector = Rf_allocVector(INTSXP, count);
     int *out = INTEGER(vector);
-    for (size_t i = 0; i < count; i++) out[i] = (int)(values[i] + shift);
+    for (size_t i = 0; i < count; i++) {
+        out[i] = values[i] == SIZE_MAX ? NA_INTEGER : (int)(values[i] + shift);
+    }
     return vector;
 }
 

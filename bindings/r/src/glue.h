@@ -24,7 +24,7 @@ NORET void refuse(const char *format, ...);
 // handles.c
 
 typedef enum {
-    CLASSIFIER, GRAPH, KEYFRAMES, OPTIONS, PROTOTYPES, SELECTION, SUMMARIZER, TABLE
+    CLASSIFIER, DEDUPLICATION, GRAPH, KEYFRAMES, OPTIONS, PROTOTYPES, SELECTION, SUMMARIZER, TABLE
 } kind;
 
 // An external pointer that is still empty, and that will free what it is given.
@@ -43,12 +43,13 @@ void finish_with(SEXP options, repsel_status status, SEXP handle, void *made);
 
 // convert.c
 
-// A view of a double or raw matrix, with no copy. A vector is one column.
+// A view of a double or raw matrix, a dgRMatrix or a dist, with no copy. A vector is one column.
 repsel_matrix matrix_view(SEXP x);
 // NULL, or a count that R has checked, stored in `*slot`.
 const size_t *optional_count(SEXP count, size_t *slot);
 // NULL, or an integer vector of positions from 1 as positions from 0.
 const size_t *from_positions(SEXP positions);
+// SIZE_MAX, the library's none, becomes NA.
 SEXP to_integers(const size_t *values, size_t count, int shift);
 SEXP to_doubles(const double *values, size_t count);
 // A list of `count` fields that `put` fills in order.
@@ -80,6 +81,8 @@ void put_report(SEXP record, const repsel_report *report);
     X(coefficients, 3)        \
     X(outlier_scores, 3)      \
     X(prototypes, 4)          \
+    X(assign, 3)              \
+    X(deduplicate, 4)         \
     X(similarity_graph, 2)    \
     X(dissimilarity_graph, 2) \
     X(graph_from_edges, 4)    \

@@ -70,13 +70,11 @@ SEXP r_graph_edges(SEXP handle) {
     return edges;
 }
 
-// R's columns are the library's rows, so neither `z` nor the result is rearranged.
 SEXP r_prox_tv(SEXP z, SEXP graph, SEXP weight, SEXP options) {
-    repsel_matrix given = matrix_view(z);
-    repsel_matrix signals = {given.data, given.element, given.cols, given.rows, given.rows, 1};
+    repsel_matrix signals = matrix_view(z);
     SEXP out = PROTECT(Rf_allocVector(REALSXP, XLENGTH(z)));
-    finish(options, repsel_prox_tv(&signals, address(graph, GRAPH), Rf_asReal(weight),
-                                   options_of(options), REAL(out), XLENGTH(out)));
+    finish(options, repsel_prox_tv_columns(&signals, address(graph, GRAPH), Rf_asReal(weight),
+                                           options_of(options), REAL(out), XLENGTH(out)));
     SHALLOW_DUPLICATE_ATTRIB(out, z);
     UNPROTECT(1);
     return out;

@@ -33,6 +33,7 @@ void release(SEXP handle) {
     R_ClearExternalPtr(handle);
     switch (kind_of(handle)) {
         case CLASSIFIER: repsel_classifier_free(owned); break;
+        case DEDUPLICATION: repsel_deduplication_free(owned); break;
         case GRAPH: repsel_graph_free(owned); break;
         case KEYFRAMES: repsel_keyframes_free(owned); break;
         case OPTIONS: repsel_options_free(owned); break;

@@ -56,11 +56,15 @@ static repsel_status set(repsel_options *options, const char *name, SEXP value) 
     if (Rf_isString(value)) {
         return repsel_options_set_text(options, name, Rf_translateCharUTF8(STRING_ELT(value, 0)));
     }
+    if (Rf_isMatrix(value)) {
+        repsel_matrix rows = matrix_view(value);
+        return repsel_options_set_matrix(options, name, &rows);
+    }
     if (XLENGTH(value) == 1) return repsel_options_set_number(options, name, REAL_RO(value)[0]);
     return repsel_options_set_list(options, name, REAL_RO(value), XLENGTH(value));
 }
 
-// `values` is a named list of graph handles, strings and double vectors.
+// `values` is a named list of graph handles, strings, matrices and double vectors.
 SEXP r_options(SEXP values, SEXP listener) {
     SEXP handle = PROTECT(new_handle(OPTIONS));
     SEXP watch = Rf_allocVector(VECSXP, WATCH_FIELDS);

@@ -1,4 +1,4 @@
-// Representatives, outlier scores and prototypes.
+// Representatives and outlier scores.
 
 #include "glue.h"
 
@@ -55,28 +55,4 @@ SEXP r_outlier_scores(SEXP handle, SEXP x, SEXP options) {
                                                           given, REAL(out), samples.rows));
     UNPROTECT(1);
     return out;
-}
-
-SEXP r_prototypes(SEXP x, SEXP k, SEXP classes, SEXP options) {
-    SEXP handle = PROTECT(new_handle(PROTOTYPES));
-    repsel_matrix samples = matrix_view(x);
-    repsel_prototypes *found;
-    repsel_status status =
-        repsel_prototypes_new(&samples, (size_t)Rf_asReal(k), from_positions(classes),
-                              Rf_xlength(classes), options_of(options), &found);
-    finish_with(options, status, handle, found);
-
-    double cost;
-    bool approximate;
-    check(repsel_prototypes_cost(found, &cost));
-    check(repsel_prototypes_approximate(found, &approximate));
-    SEXP result = PROTECT(new_record(5));
-    PUT_POSITIONS(result, "indices", repsel_prototypes_indices, found);
-    PUT_POSITIONS(result, "assignments", repsel_prototypes_assignments, found);
-    PUT_DOUBLES(result, "weights", repsel_prototypes_weights, found);
-    put(result, "cost", Rf_ScalarReal(cost));
-    put(result, "approximate", Rf_ScalarLogical(approximate));
-    release(handle);
-    UNPROTECT(2);
-    return result;
 }

@@ -37,7 +37,7 @@ end
 function options = with_option(options, name, value)
 if is_name(value)
     value = char(value);
-elseif islogical(value) && any(strcmp(name, {'include', 'exclude'}))
+elseif islogical(value) && isvector(value) && any(strcmp(name, {'include', 'exclude', 'like'}))
     value = find(value);
 end
 options.(name) = value;

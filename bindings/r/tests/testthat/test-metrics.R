@@ -25,7 +25,9 @@ test_that("sparse matrices give the answers of dense ones", {
     expect_equal(similarity_graph(form)$edges, similarity_graph(as.matrix(form))$edges)
   }
   found <- prototypes(texts, 5, metric = "cosine")
-  expect_identical(predict(found, texts), found$assignments)
+  unit <- as.matrix(texts) / sqrt(Matrix::rowSums(texts^2))
+  cosines <- unit %*% t(unit[found$indices, ])
+  expect_equal(cosines[cbind(1:200, predict(found, texts))], unname(apply(cosines, 1, max)))
   expect_length(representatives(texts, 5)$indices, 5)
   pdf(NULL)
   on.exit(dev.off())

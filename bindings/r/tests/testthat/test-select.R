@@ -87,7 +87,7 @@ test_that("bad samples are refused, with their place counted from 1", {
   expect_refused(representatives(cbind(c(TRUE, FALSE, NA))), "row 3, column 1")
   expect_refused(representatives(data.frame(a = 1:2, b = c(NA, 1L))), "row 1, column 2")
   expect_refused(representatives(iris), "column 'Species'")
-  for (bad in list(letters, iris$Species, dist(x), list(1), NULL, array(0, c(2, 2, 2)))) {
+  for (bad in list(letters, iris$Species, list(1), NULL, array(0, c(2, 2, 2)))) {
     expect_refused(representatives(bad), "numeric matrix")
   }
   expect_refused(representatives(mtcars[0, ]), "row")
@@ -120,7 +120,6 @@ test_that("prototypes cover each class and are the samples' nearest picks", {
   expect_equal(distances[cbind(1:150, found$assignments)], unname(apply(distances, 1, min)))
   expect_equal(found$cost, sum(apply(distances, 1, min)), tolerance = 1e-6)
   expect_identical(prototypes(mtcars, 3, include = "Valiant")$indices[1], c(Valiant = 6L))
-  expect_refused(prototypes(x, 2, c(1, NA, rep(2, 58))), "position 2")
   expect_refused(prototypes(x, 2, 1:3), "labels")
   expect_refused(prototypes(x, 2, character()), "labels")
 })
