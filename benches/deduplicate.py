@@ -19,7 +19,7 @@ RADIUS = 0.3  # A cosine of 0.955.
 
 
 def with_copies(count: int, dim: int) -> Array:
-    """Unit rows with no principal axes. The last tenth are the first, moved by 0.9 of the radius."""
+    """Random unit rows. The last tenth are the first, moved by 0.9 of the radius."""
     rng = np.random.default_rng(0)
     X = rng.standard_normal((count, dim), np.float32)
     for part in np.array_split(X, 100):

@@ -58,8 +58,8 @@ impl<'a> Matrix<'a> {
     /// Calls `visit` with the position in `rows` and the values of each of them.
     #[inline(always)]
     pub(crate) fn for_each_row(&self, rows: &[usize], mut visit: impl FnMut(usize, &[f64])) {
-        // Rows that are stored whole are converted singly, and so are used while still in cache.
-        let (mut buffer, size) = (Vec::new(), if self.is_column_major() { STRIP } else { 1 });
+        // Long rows are converted singly, and so are used while they are still in cache.
+        let (mut buffer, size) = (Vec::new(), if self.suits_strips() { STRIP } else { 1 });
         for (step, strip) in rows.chunks(size).enumerate() {
             for (at, row) in self.lend_rows(strip, &mut buffer).enumerate() {
                 visit(step * size + at, row);
@@ -71,8 +71,7 @@ impl<'a> Matrix<'a> {
     pub fn read_rows(&self, rows: &[usize], out: &mut [f64]) {
         let cols = self.cols();
         match self.layout {
-            // Going down each column uses every cache line that it fetches.
-            Layout::Strided { origin, strides } if self.is_column_major() && rows.len() > 1 => {
+            Layout::Strided { origin, strides } if self.suits_strips() && rows.len() > 1 => {
                 with_values!(self.elements, values => for col in 0..self.stored(self.first_col, cols) {
                     for (slot, &row) in rows.iter().enumerate() {
                         let at = position(origin, strides, self.source_row(row), self.first_col + col);
@@ -177,6 +176,13 @@ impl<'a> Matrix<'a> {
             }
         }
         None
+    }
+
+    /// Whether several rows are quicker to read down each column. In column-major input that uses
+    /// every cache line that it fetches, and short rows gain nothing from vectors.
+    #[inline]
+    fn suits_strips(&self) -> bool {
+        self.is_column_major() || self.cols() <= 8
     }
 
     /// How many of `count` columns from `col` on are in the caller's memory.

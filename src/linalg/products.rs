@@ -6,12 +6,10 @@ use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
 use super::{Real, blank, mirror_lower, zeros};
-use crate::run::{Result, Run};
+use crate::run::{Result, Run, TASK_WORK};
 
-/// A product with fewer multiply-adds than this is not worth waking a thread for.
-const MIN_SPLIT_WORK: f64 = 4e6;
 /// A tile of this many multiply-adds takes milliseconds and runs at full speed.
-const TILE_WORK: f64 = 1.5e8;
+const TILE_WORK: usize = 36 * TASK_WORK;
 /// Narrower tiles spend their time packing.
 const TILE_SIDE: usize = 96;
 
@@ -36,7 +34,7 @@ pub fn multiply<T: Real>(
     run: &Run,
 ) -> Result<()> {
     let mut tiles = Vec::new();
-    Tile { out, a, b, on_diagonal: false }.split(MIN_SPLIT_WORK, 16, &mut tiles);
+    Tile { out, a, b, on_diagonal: false }.split(TASK_WORK, 16, &mut tiles);
     run.for_each(tiles, |tile| tile.compute(mode, factor))
 }
 
@@ -57,7 +55,7 @@ pub fn multiply_lower<T: Real>(
     run: &Run,
 ) -> Result<()> {
     let mut tiles = Vec::new();
-    Tile { out, a, b, on_diagonal: true }.split(2.0 * MIN_SPLIT_WORK, 16, &mut tiles);
+    Tile { out, a, b, on_diagonal: true }.split(2 * TASK_WORK, 16, &mut tiles);
     run.for_each(tiles, |tile| tile.compute(mode, factor))
 }
 
@@ -88,11 +86,11 @@ struct Tile<'a, T> {
 
 impl<T: Real> Tile<'_, T> {
     /// Halves the tile if it has more work than `limit`, and then until each part is short.
-    fn split(self, limit: f64, min_side: usize, tiles: &mut Vec<Self>) {
+    fn split(self, limit: usize, min_side: usize, tiles: &mut Vec<Self>) {
         let Self { out, a, b, on_diagonal } = self;
         let (rows, cols) = out.rb().shape();
         let half = (rows.max(cols) / 2).next_multiple_of(8);
-        if rows as f64 * cols as f64 * a.ncols() as f64 <= limit || half < min_side {
+        if (rows * cols).saturating_mul(a.ncols()) <= limit || half < min_side {
             return tiles.push(Self { out, a, b, on_diagonal });
         }
         let mut part = |out, a, b, on_diagonal| {

@@ -51,7 +51,8 @@ fn median_of_pairwise(samples: &Samples, pairwise: &Pairwise, run: &Run) -> Resu
         Ok(())
     })?;
     let (below, upper, _) = distances.select_nth_unstable_by(count * count / 2, f64::total_cmp);
-    let lower = if count % 2 == 0 { below.iter().copied().fold(0.0, f64::max) } else { *upper };
+    let lower =
+        if count.is_multiple_of(2) { below.iter().copied().fold(0.0, f64::max) } else { *upper };
     Ok(((lower * samples.scale()).powi(2) + (*upper * samples.scale()).powi(2)) / 2.0)
 }
 

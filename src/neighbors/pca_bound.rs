@@ -10,7 +10,7 @@ use super::tiles::lanes_where;
 use super::{LANES, Quantized, Shortlists, Tile};
 use crate::linalg;
 use crate::linalg::simd::{dot, scale, vectorized};
-use crate::run::{Result, Run, blocks};
+use crate::run::{Result, Run, blocks, task_size};
 
 /// Each axis stands for this many features, within these limits.
 const FEATURES_PER_AXIS: usize = 8;
@@ -23,8 +23,6 @@ const MIN_SHARE: f64 = 0.6;
 /// The axes come from this many samples and power steps.
 pub(super) const PROBES: usize = 512;
 const STEPS: usize = 3;
-/// Samples that one task projects.
-const TASK: usize = 128;
 
 pub(crate) struct PcaBound {
     /// The coordinates, but with the squared norms of the whole samples.
@@ -50,12 +48,13 @@ impl PcaBound {
         }
         let mut points = linalg::zeros::<f32>(rank, full.count(), "the search for neighbours")?;
         let (mut rest, mut tasks) = (points.as_mut(), Vec::new());
-        for samples in blocks(full.count(), TASK) {
+        let size = task_size(full.dim() * rank).max(LANES);
+        for samples in blocks(full.count(), size) {
             let part;
             (part, rest) = rest.split_at_col_mut(samples.len());
             tasks.push((samples, part));
         }
-        let block = || Mat::zeros(full.dim(), TASK);
+        let block = || Mat::zeros(full.dim(), size);
         run.for_each_with(tasks, block, |block, (samples, part): (_, MatMut<f32>)| {
             let mut block = block.subcols_mut(0, samples.len());
             for (sample, column) in samples.zip(block.as_mut().col_iter_mut()) {

@@ -33,12 +33,9 @@ use self::selection::{Recipe, fingerprint};
 use self::solver::{Optimum, Problem};
 use crate::data::Matrix;
 use crate::neighbors;
-use crate::run::{Options, Result, Run};
+use crate::run::{ENTRY_WORK, Options, Result, Run, is_short};
 use crate::space::Samples;
 use crate::space::kernel::KernelKind;
-
-/// Below this many multiply-adds for all pairs of samples, one thread is quickest.
-const SMALL_WORK: f64 = 2e7;
 
 /// Picks exactly `k` of the rows of `x`, or without `k` as many as the data calls for.
 ///
@@ -57,8 +54,8 @@ pub fn select(
     run: &Run,
 ) -> Result<Selection> {
     options.validate()?;
-    let is_small = (x.rows() as f64).powi(2) * (x.cols() as f64 + 32.0) < SMALL_WORK;
-    run.alone_if(is_small, || select_validated(x, k, options, run))
+    let all_pairs = x.rows().saturating_pow(2).saturating_mul(x.cols().saturating_add(ENTRY_WORK));
+    run.alone_if(is_short(all_pairs), || select_validated(x, k, options, run))
 }
 
 fn select_validated(

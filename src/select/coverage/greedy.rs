@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use crate::linalg::simd::{dot, vectorized};
 use crate::neighbors::Table;
-use crate::run::{Result, Run};
+use crate::run::{ENTRY_WORK, Result, Run, task_size};
 
 /// A sum rounded to four digits, as a key: sums that differ only by rounding tie.
 pub fn coarse(sum: f32) -> u32 {
@@ -68,8 +68,7 @@ fn keys(
     sum: impl Fn(&[f32]) -> f32 + Sync,
     run: &Run,
 ) -> Result<Vec<u32>> {
-    const TASK_ENTRIES: usize = 1 << 17;
-    let parts = run.map(candidates.chunks(TASK_ENTRIES.div_ceil(table.targets())), |part| {
+    let parts = run.map(candidates.chunks(task_size(table.targets() * ENTRY_WORK)), |part| {
         Ok(part.iter().map(|&candidate| coarse(sum(table.row(candidate)))).collect::<Vec<_>>())
     })?;
     Ok(parts.concat())

@@ -6,15 +6,13 @@
 
 use crate::linalg::simd::{dot, vectorized};
 use crate::neighbors::{LANES, Lanes, Table, list_below};
-use crate::run::{Result, Run, blocks};
+use crate::run::{ENTRY_WORK, Result, Run, blocks, task_size};
 
 /// A client's edges go to this many of the `NEARBY` candidates nearest to it.
 const EDGES: usize = 5;
 const NEARBY: usize = 16;
 const ROUND_TRIPS: usize = 20;
 const CHANNELS: usize = LANES;
-/// Clients that one task handles.
-const BLOCK: usize = 128;
 /// The length of a [`Direction`].
 const UNIT: f32 = 16384.0;
 
@@ -125,7 +123,8 @@ fn edges(table: &Table, run: &Run) -> Result<Vec<[usize; EDGES]>> {
 
 /// Each client's nearest candidates, after their distances, nearest first.
 fn nearby(table: &Table, run: &Run) -> Result<Vec<[(f32, usize); NEARBY]>> {
-    let parts = run.map(blocks(table.targets(), BLOCK), |clients| {
+    let size = task_size(table.candidates() * ENTRY_WORK).max(4 * LANES);
+    let parts = run.map(blocks(table.targets(), size), |clients| {
         // The spare half of a list lets an entry make room by a move of fixed size, with no branch.
         let mut lists = vec![[key(f32::INFINITY, 0); 2 * NEARBY]; clients.len()];
         let (mut limits, mut near) = (vec![f32::INFINITY; clients.len()], Vec::new());
