@@ -1,6 +1,6 @@
 """How good are `select`'s picks, beside five other ways to pick? Prints selection.md's tables.
 
-python benches/pick_quality.py --data FOLDER [--held-out] [--draws N]
+python benches/pick_quality.py --data FOLDER [--held-out] [--balanced] [--draws N]
 """
 
 from __future__ import annotations
@@ -37,12 +37,18 @@ def reconstruction_error(X: Array, picks: Array) -> float:
 def greedy_columns(X: Array, k: int, _seed: int) -> Array:
     """Greedy column subset selection (Farahat et al. 2011), on the centred samples."""
     centered = X - X.mean(axis=0)
-    gram, picks = centered @ centered.T, []
-    floor = 1e-9 * gram.diagonal().max()
-    for _ in range(k):
-        picks.append(np.argmax(np.einsum("ij,ij->i", gram, gram) / (gram.diagonal() + floor)))
-        column = gram[picks[-1]] / np.sqrt(gram[picks[-1], picks[-1]])
-        gram -= np.outer(column, column)
+    scatter = centered.T @ centered
+    # For each sample's part a outside the span: aᵀa and aᵀSa. Their ratio is its gain.
+    lengths, spreads = np.sum(centered**2, axis=1), np.sum(centered @ scatter * centered, axis=1)
+    floor, basis, picks = 1e-9 * lengths.max(), np.zeros((k, X.shape[1])), []
+    for step in range(k):
+        picks.append(np.argmax(np.where(lengths > floor, spreads, 0) / np.maximum(lengths, floor)))
+        unit = centered[picks[-1]] - basis @ centered[picks[-1]] @ basis
+        unit /= np.linalg.norm(unit)
+        image = scatter @ unit - basis @ (scatter @ unit) @ basis
+        basis[step], overlaps = unit, centered @ unit
+        lengths -= overlaps**2
+        spreads += overlaps * (overlaps * (unit @ image) - 2 * centered @ image)
     return np.array(picks)
 
 
@@ -73,6 +79,8 @@ METHODS: dict[str, Callable[[Array, int, int], Array]] = {
     "FasterPAM": fasterpam,
     "MaxHerding": max_herding,
 }
+# The first j picks of these are their choice of j.
+NESTED = ["random", "greedy", "k-center", "MaxHerding"]
 
 
 def sets(data: Datasets, held_out: bool) -> Iterator[tuple[str, Array, Array]]:
@@ -94,7 +102,7 @@ def sets(data: Datasets, held_out: bool) -> Iterator[tuple[str, Array, Array]]:
     yield "Banking77", *archived("embeddings/banking77")
 
 
-def draw_rows(labels: Array, imbalance: float, seed: int) -> Array:
+def draw_rows(labels: Array, imbalance: float, seed: list[int]) -> Array:
     """Up to about `ROWS` rows, of classes whose sizes fall geometrically in a random order."""
     rng = np.random.default_rng(seed)
     classes, sizes = np.unique(labels, return_counts=True)
@@ -107,8 +115,10 @@ def draw_rows(labels: Array, imbalance: float, seed: int) -> Array:
 def measure(X: Array, labels: Array, seed: int) -> Array:
     """For each method, the % of classes seen and the error over greedy's, as means over two k."""
     classes, results = len(set(labels)), []
-    for k in (classes, 2 * classes) if classes < 30 else (classes // 2, classes):
-        picks = [method(X, k, seed) for method in METHODS.values()]
+    counts = (classes, 2 * classes) if classes < 30 else (classes // 2, classes)
+    orders = {name: METHODS[name](X, counts[1], seed) for name in NESTED}
+    for k in counts:
+        picks = [orders[n][:k] if n in orders else f(X, k, seed) for n, f in METHODS.items()]
         errors = np.array([reconstruction_error(X, rows) for rows in picks])
         seen = [100 * len(set(labels[rows])) / classes for rows in picks]
         results.append(np.c_[seen, errors / errors[list(METHODS).index("greedy")]])
@@ -124,17 +134,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder with usps.npz")
     parser.add_argument("--held-out", action="store_true", help="run the two held-out sets")
-    parser.add_argument("--draws", type=int, default=5)
+    parser.add_argument("--balanced", action="store_true", help="draw classes of equal size")
+    parser.add_argument("--draws", type=int, default=20)
     arguments = parser.parse_args()
-    for title, imbalance in ("long-tailed", IMBALANCE), ("balanced", 1):
-        print(f"\n| {title} | {' | '.join(METHODS)} |\n{'|---' * (1 + len(METHODS))}|")
-        means = []
-        for name, X, labels in sets(Datasets(arguments.data), arguments.held_out):
-            draws = enumerate(draw_rows(labels, imbalance, 100 + s) for s in range(arguments.draws))
-            results = [measure(X[rows].astype(float), labels[rows], seed) for seed, rows in draws]
-            means.append(np.mean(results, axis=0))
-            print_row(name, means[-1])
-        print_row("**mean**", np.mean(means, axis=0))
+    imbalance, means = 1 if arguments.balanced else IMBALANCE, []
+    print(f"| data | {' | '.join(METHODS)} |\n{'|---' * (1 + len(METHODS))}|")
+    for number, (name, X, labels) in enumerate(sets(Datasets(arguments.data), arguments.held_out)):
+        draws = enumerate(draw_rows(labels, imbalance, [number, s]) for s in range(arguments.draws))
+        results = [measure(X[rows].astype(float), labels[rows], seed) for seed, rows in draws]
+        means.append(np.mean(results, axis=0))
+        print_row(name, means[-1])
+    print_row("**mean**", np.mean(means, axis=0))
 
 
 if __name__ == "__main__":

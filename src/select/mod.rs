@@ -32,7 +32,7 @@ use self::roles::Roles;
 use self::selection::{Recipe, fingerprint};
 use self::solver::{Optimum, Problem};
 use crate::data::Matrix;
-use crate::neighbors;
+use crate::neighbors::{self, Search};
 use crate::run::{ENTRY_WORK, Options, Result, Run, is_short};
 use crate::space::Samples;
 use crate::space::kernel::KernelKind;
@@ -72,7 +72,9 @@ fn select_validated(
     let roles = Roles::new(&samples, options, run)?;
     k.map_or(Ok(()), |k| roles.require_room_for(k))?;
     let members = roles.view(&samples, run)?;
-    let problem = Problem::new(&members, &roles, options, run)?;
+    let neighbors = graph_search(members.count(), k, options);
+    let problem =
+        Problem::new(&members, &roles, &SelectOptions { neighbors, ..options.clone() }, run)?;
 
     let wanted = k.map(|k| k - roles.included.len());
     // The solver's weights have a mean of 1, and its samples their own unit of length.
@@ -125,6 +127,16 @@ fn select_validated(
             fingerprint: fingerprint(&input),
         },
     })
+}
+
+/// Where the optimum only offers candidates for `k` picks, exact graphs are not worth their time.
+fn graph_search(count: usize, k: Option<usize>, options: &SelectOptions) -> Search {
+    const MAX_EXACT: usize = 40_000;
+    let only_offers = k.is_some() && options.stops_early();
+    match options.neighbors {
+        Search::Auto if only_offers && count > MAX_EXACT => Search::Approximate,
+        given => given,
+    }
 }
 
 /// How far each row of `x` lies outside the rest, under the options' kernel.

@@ -103,3 +103,11 @@ options! {
         max_iter: usize = 100_000,
     }
 }
+
+impl SelectOptions {
+    /// Whether, given k, α rises only as far as the default ranking needs.
+    pub(super) fn stops_early(&self) -> bool {
+        let is_free = self.alpha.is_none() && self.lambda1.is_none();
+        is_free && self.ranking == Ranking::Coverage && self.solver == Solver::Auto
+    }
+}

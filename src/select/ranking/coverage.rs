@@ -1,13 +1,13 @@
 //! The default ranking: picks that rebuild the data, show every group, and pass over junk.
 //!
 //! Picks are made one at a time from the [`Pool`]. With D a candidate's distance to the nearest
-//! pick and r its core distance, the next pick has the greatest
+//! pick, the next pick has the greatest
 //!
 //! ```text
-//! (fall in the reconstruction error) · (D − r/2)^p
+//! (fall in the reconstruction error) · D^p
 //! ```
 //!
-//! where p is 1.25, or less when one pick can remove much of the error that is left. Once the picks
+//! where p is 1, or less when one pick can remove much of the error that is left. Once the picks
 //! span the data, it has the greatest fall in the sum of distances to the nearest pick.
 //! Three rules say who may compete:
 //!
@@ -33,12 +33,12 @@ use crate::select::outliers::{self, MIN_GROUP, SEPARATION};
 use crate::select::solver::Problem;
 use crate::space::Samples;
 
-/// The pool's table grows as the square of the picks. Later ones only lower the sum of distances.
+/// The pool's table grows as the square of the picks. Later ones show any groups that are left,
+/// and then only lower the sum of distances.
 const MAX_POOLED_PICKS: usize = 1024;
-/// The exponent p, and the most that it may be times the share of the error that a pick can remove.
-/// That bounds the share of the error that is given up for a farther pick.
-const EXPONENT: f64 = 1.25;
-const MAX_PRICE: f64 = 0.06;
+/// The most that p may be, times the share of the error that a pick can remove. That bounds the
+/// share of the error that is given up for a farther pick.
+const MAX_PRICE: f64 = 0.08;
 /// At least this share of the links between candidates may be gaps between groups. The rest are not.
 const GAP_SHARE: f64 = 0.1;
 /// A distance or a gap below this share of the largest D can wait.
@@ -84,8 +84,8 @@ pub(in crate::select) fn pick(
     let residuals = Residuals::new(&pool.members, &problem.features, scatter, run)?;
     let most_groups = wanted.unwrap_or(pool.members.len() / MIN_GROUP);
     let mut greedy = Greedy::new(&pool, residuals, most_groups, run)?;
-    while greedy.picks.len() < pool.members.len().min(MAX_POOLED_PICKS)
-        && (greedy.picks.len() < pooled || wanted.is_none() && !greedy.separate().is_empty())
+    while greedy.picks.len() < pool.members.len().min(wanted.unwrap_or(usize::MAX))
+        && (greedy.picks.len() < pooled || !greedy.separate().is_empty())
     {
         run.progress("ranking", greedy.picks.len() as f64 / pooled as f64)?;
         greedy.step(run)?;
@@ -245,11 +245,10 @@ impl<'a> Greedy<'a> {
             // One dimension is left, which almost any sample spans.
             return None;
         }
-        let exponent = EXPONENT.min(MAX_PRICE / share);
-        let score = |at: usize| {
-            let (distance, core) = (self.nearest[at], self.pool.core_distances[at]);
-            let novelty = (distance - core / 2.0).max(distance / 16.0);
-            gains[at] * if novelty.is_finite() { f64::from(novelty).powf(exponent) } else { 1.0 }
+        let exponent = (MAX_PRICE / share).min(1.0);
+        let score = |at: usize| match f64::from(self.nearest[at]) {
+            f64::INFINITY => gains[at],
+            distance => gains[at] * distance.powf(exponent),
         };
         let scores: Vec<f64> = useful().map(score).collect();
         let best = scores.iter().copied().fold(0.0, f64::max);

@@ -61,14 +61,13 @@ pub(in crate::select) fn solve(
     let mut path = Path { problem, options, unit, lambda_max, objective_at_zero, solver, run };
     let alpha = options.alpha.unwrap_or(DEFAULT_ALPHA);
     let is_fixed = options.alpha.is_some() || options.lambda1.is_some();
-    let is_short = options.ranking == Ranking::Coverage && options.solver == Solver::Auto;
     let (solution, lambda1) =
         if path.penalties(alpha).sparsity == 0.0 || !problem.candidates.contains(&true) {
             (path.zero(), 0.0)
         } else {
             let (solution, alpha) = match wanted {
                 _ if is_fixed => (path.solve_at(alpha)?, alpha),
-                Some(wanted) if is_short => path.stop_early(wanted)?,
+                Some(wanted) if options.stops_early() => path.stop_early(wanted)?,
                 _ if options.ranking == Ranking::Coverage => path.search(None)?,
                 _ => path.search(wanted)?,
             };
