@@ -15,19 +15,15 @@ from datasets import Datasets, MissingDataError
 from timing import Row
 
 FFMPEG = ["ffmpeg", "-nostdin", "-v", "error"]
-LOOPS = 3
 ROUNDS = 3
 
 
 def make_video(source: Path, folder: Path) -> Path:
-    """`source` as H.264 at 1080p and 8 Mbit/s, played `LOOPS` times."""
-    once, looped = folder / "once.mp4", folder / "looped.mp4"
-    encoding = ["-vf", "scale=1920:1080,setsar=1"]
+    """Up to 20 seconds of `source`, as H.264 at 1080p and 8 Mbit/s."""
+    encoding = ["-t", "20", "-vf", "scale=1920:1080,setsar=1"]
     encoding += ["-c:v", "libx264", "-preset", "veryfast", "-b:v", "8M"]
-    subprocess.run([*FFMPEG, "-i", source, *encoding, once], check=True)
-    loop = ["-stream_loop", str(LOOPS - 1), "-i", once, "-c", "copy", looped]
-    subprocess.run([*FFMPEG, *loop], check=True)
-    return looped
+    subprocess.run([*FFMPEG, "-i", source, *encoding, folder / source.name], check=True)
+    return folder / source.name
 
 
 def seconds(command: list[str | Path]) -> float:
@@ -36,25 +32,34 @@ def seconds(command: list[str | Path]) -> float:
     return perf_counter() - start
 
 
+def compare(video: Path, folder: Path) -> Iterator[Row]:
+    detect = [sys.executable, "-m", "scenedetect", "-i", video, "-o", folder / "scenes"]
+    commands = [
+        ["repsel", "keyframes", video],
+        [*FFMPEG, "-i", video, "-f", "null", "-"],
+        ["repsel", "keyframes", video, "--force", "--out", folder / "keyframes"],
+        [*detect, "save-images"],
+        [*detect, "save-images", "--num-images", "1"],
+    ]
+    rounds = [[seconds(command) for command in commands] for _ in range(ROUNDS)]
+    listing, decoding, writing, three_each, one_each = map(median, zip(*rounds, strict=True))
+    yield Row("Command", video.name, listing, "FFmpeg's decoding alone", decoding)
+    ours, theirs = (len(list((folder / name).iterdir())) for name in ("keyframes", "scenes"))
+    case, note = f"{video.name}, with --out", f"{ours} pictures against {theirs}"
+    yield Row("Command", case, writing, "scenedetect save-images", three_each, note=note)
+    yield Row("Command", case, writing, "the same, one image a scene", one_each)
+
+
+def sources(data: Datasets) -> Iterator[Path]:
+    yield data.video_path("bikes.mp4")
+    if data.folder is None or not (data.folder / "video/football.mp4").exists():
+        raise MissingDataError("video/football.mp4 is not in the data folder")
+    yield data.folder / "video/football.mp4"
+
+
 def rows(data: Datasets) -> Iterator[Row]:
     if shutil.which("repsel") is None:
         raise MissingDataError("the repsel command is not on the PATH")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        video = make_video(data.video_path("bikes.mp4"), folder)
-        detect = [sys.executable, "-m", "scenedetect", "-i", video, "-o", folder / "scenes"]
-        commands = [
-            ["repsel", "keyframes", video],
-            [*FFMPEG, "-i", video, "-f", "null", "-"],
-            ["repsel", "keyframes", video, "--force", "--out", folder / "keyframes"],
-            [*detect, "save-images"],
-            [*detect, "save-images", "--num-images", "1"],
-        ]
-        rounds = [[seconds(command) for command in commands] for _ in range(ROUNDS)]
-        listing, decoding, writing, three_each, one_each = map(median, zip(*rounds, strict=True))
-        note = f"{len(list((folder / 'keyframes').iterdir())) - 1} JPEGs and a sheet"
-    case = f"bikes.mp4 at 1080p, {LOOPS} times"
-    yield Row("Command", case, listing, "FFmpeg's decoding alone", decoding)
-    case += ", with --out"
-    yield Row("Command", case, writing, "scenedetect save-images", three_each, note=note)
-    yield Row("Command", case, writing, "the same, one image a scene", one_each)
+    for source in sources(data):
+        with tempfile.TemporaryDirectory() as folder:
+            yield from compare(make_video(source, Path(folder)), Path(folder))

@@ -1,6 +1,6 @@
 """Picks k photos from a folder, without near-duplicates, and draws them on one sheet.
 
-    pip install ./bindings/python torch torchvision transformers
+    pip install ./bindings/python torch transformers
     python examples/photos.py FOLDER -k 24
 
 Distances between raw pixels say little about what photos show, so a pretrained model first turns
@@ -20,8 +20,8 @@ from transformers import AutoImageProcessor, AutoModel
 import repsel
 
 MODEL = "facebook/dinov2-small"
-# Under this model, a resized or recompressed copy is nearly always this close, by cosine.
-COPY_RADIUS = 0.4
+# Under this model, a resized or recompressed copy is usually this close, by cosine.
+COPY_RADIUS = 0.5
 DECODED_SIDE = 512
 
 

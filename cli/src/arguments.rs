@@ -10,7 +10,7 @@ use crate::input::{Data, Dialect};
 
 /// A verb with its input file and the common flags.
 pub fn verb(name: &'static str, about: &'static str, file: Arg) -> Command {
-    let threads = valued("threads", "N", "The most threads to use [default: one a core]");
+    let threads = valued("threads", "N", "How many threads to use [default: one a core]");
     Command::new(name).about(about).args([
         file.required(true).value_parser(value_parser!(PathBuf)),
         switch("json", "Print every field of the result, as JSON"),

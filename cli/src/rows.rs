@@ -85,6 +85,7 @@ pub fn prototypes(arguments: &ArgMatches) -> Result<()> {
             "assignments": found.assignments,
             "weights": found.weights,
             "cost": found.cost,
+            "moments": {"means": found.moments.means, "deviations": found.moments.deviations},
             "approximate": found.approximate,
         }));
     }

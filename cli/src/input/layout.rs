@@ -157,6 +157,12 @@ fn column_names(header: Option<&StringRecord>, width: usize, numeric: &[usize]) 
         return (1..=width).map(|col| format!("column{col}")).collect();
     };
     let mut names: Vec<String> = header.iter().map(From::from).collect();
+    // NumPy's `savetxt` writes its header as a comment.
+    if names[0] == "#" && names.len() > width {
+        names.remove(0);
+    } else if let Some(name) = names[0].strip_prefix("# ") {
+        names[0] = name.into();
+    }
     // R's `write.table` has no name for its first column, of row names.
     if names.len() > 1 && names.len() + 1 == width && numeric.last() == Some(&names.len()) {
         names.insert(0, String::new());

@@ -17,8 +17,9 @@ pub struct Npy {
     file: Bytes,
     data: std::ops::Range<usize>,
     element: TypeStr,
-    shape: [usize; 2],
-    strides: [usize; 2],
+    /// Each axis's length, and its step in elements.
+    axes: Vec<(usize, usize)>,
+    order: Order,
     /// The entries row after row, if they cannot be read in place.
     converted: Option<Vec<f64>>,
 }
@@ -36,11 +37,10 @@ impl Npy {
         let length = sides.iter().fold(size, |length, &side| length.saturating_mul(side));
         ensure!(length <= rest.len(), "it is cut short: {} of {length} bytes", rest.len());
         ensure!(length > 0 && !sides.is_empty(), "its shape is {sides:?}, which holds no samples");
-        let (rows, cols) = (sides[0], length / size / sides[0]);
-        let strides = if header.order() == Order::C { [cols, 1] } else { [1, rows] };
-        let start = file.len() - rest.len();
-        let (data, shape) = (start..start + length, [rows, cols]);
-        let mut array = Self { file, data, element, shape, strides, converted: None };
+        let steps = header.strides().iter().map(|&step| step as usize);
+        let (axes, start) = (sides.into_iter().zip(steps).collect(), file.len() - rest.len());
+        let (data, order) = (start..start + length, header.order());
+        let mut array = Self { file, data, element, axes, order, converted: None };
         if array.in_place().is_none() {
             array.converted = Some(array.values());
         }
@@ -48,21 +48,32 @@ impl Npy {
     }
 
     pub fn matrix(&self) -> Result<Matrix<'_>> {
-        Ok(match (self.in_place(), self.converted.as_deref().unwrap_or_default()) {
-            (Some(elements), _) => {
-                Matrix::strided(elements, 0, self.shape, self.strides.map(|step| step as isize))?
-            }
-            (None, converted) => Matrix::from_rows(converted, self.shape[0], self.shape[1])?,
+        let (rows, cols) = (self.axes[0].0, self.len() / self.axes[0].0);
+        let converted = self.converted.as_deref().unwrap_or_default();
+        Ok(match (self.in_place(), self.order) {
+            (Some(elements), Order::C) => Matrix::from_rows(elements, rows, cols)?,
+            (Some(elements), _) => Matrix::strided(elements, 0, [rows, cols], [1, rows as isize])?,
+            (None, _) => Matrix::from_rows(converted, rows, cols)?,
         })
     }
 
     /// A copy of the entries, row after row.
     pub fn values(&self) -> Vec<f64> {
-        let ([rows, cols], [down, across]) = (self.shape, self.strides);
-        (0..rows * cols).map(|at| self.entry(at / cols * down + at % cols * across)).collect()
+        let unravel = |(rest, position), &(side, step): &(usize, usize)| {
+            (rest / side, position + rest % side * step)
+        };
+        (0..self.len()).map(|at| self.entry(self.axes.iter().rfold((at, 0), unravel).1)).collect()
+    }
+
+    fn len(&self) -> usize {
+        self.axes.iter().map(|(side, _)| side).product()
     }
 
     fn in_place(&self) -> Option<Elements<'_>> {
+        // In place, these features would come in another order than those of a second file.
+        if self.order == Order::Fortran && self.axes.len() > 2 {
+            return None;
+        }
         let (bytes, size) = (&self.file[self.data.clone()], self.element.size_field());
         match (self.element.type_char(), size) {
             _ if size > 1 && self.element.endianness() != Endianness::of_machine() => None,

@@ -36,7 +36,8 @@ pub fn scan(
     mut push: impl FnMut(Frame) -> Result<()>,
 ) -> Result<Video> {
     let name = || path.display().to_string();
-    path.metadata().with_context(name)?;
+    let is_file = path.metadata().with_context(name)?.is_file();
+    ensure!(is_file, "{} is a folder or a pipe, not a video file", name());
     let (input, mut count) = (Input { path: path.into(), threads }, 0);
     let filters = format!("{SHRINK},{LOG_FRAMES}");
     let output = ["-vf", &filters, "-strict", "unofficial", "-f", "yuv4mpegpipe"];

@@ -44,8 +44,9 @@ impl Video {
             take(index, picture)
         };
         let (groups, mut found) = (self.seek_groups(indices), BTreeMap::new());
-        let input =
-            Input { threads: (self.threads() / groups.len().max(1)).max(1), ..self.input.clone() };
+        // The groups differ in length, so each may take a core that the others leave idle.
+        let threads = (self.threads() / groups.len().max(1) + 1).min(self.threads());
+        let input = Input { threads, ..self.input.clone() };
         let seek = |&group: &&[usize]| Ok(extract(&input, &self.by_time(group), group, &take));
         for stills in run.map(&groups, seek)? {
             // Whatever made a seek fail, counting either avoids it or reports it.

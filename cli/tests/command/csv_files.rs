@@ -61,6 +61,14 @@ fn saved_forms_read_alike() {
 }
 
 #[test]
+fn a_header_may_be_a_comment() {
+    let text = "# a b\n1.5 2\n3.5 7\n4.5 1\n5 2\n6 1\n7 2\n8 1\n";
+    for text in [text.to_owned(), text.replace(' ', ",").replace("#,", "# ")] {
+        assert_eq!(features(text, " --ignore a")[..2], ["0,2", "1,7"]);
+    }
+}
+
+#[test]
 fn digits_may_be_grouped() {
     assert_eq!(features("a,b\n\"1,234.5\",2\n\"2,000\",3\n", ""), ["0,1234.5,2", "1,2000,3"]);
     assert_eq!(features("a;b\n1.234,5;2\n2.000;3\n", ""), ["0,1234.5,2", "1,2000,3"]);

@@ -136,6 +136,7 @@ fn faults_are_named() {
     let scratch = Scratch::new().with_clip("", "-movflags faststart a.mp4").with("b.mp4", "text");
     scratch.ffmpeg("-f lavfi -i sine=d=1 sound.wav");
     scratch.fails("keyframes absent.mp4", 1, "absent.mp4");
+    scratch.fails("keyframes .", 1, "not a video file");
     scratch.fails("keyframes b.mp4", 1, "FFmpeg cannot read it");
     scratch.fails("keyframes sound.wav", 1, "no video stream");
     scratch.fails("keyframes a.mp4 -k 81", 1, "k is 81");

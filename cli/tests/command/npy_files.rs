@@ -47,6 +47,14 @@ fn types_and_orders_agree() {
 }
 
 #[test]
+fn images_match_across_orders() {
+    let scratch = Scratch::new()
+        .with("c", npy("|u1", false, "(2, 2, 2)", &[1, 2, 3, 4, 5, 6, 7, 8]))
+        .with("f", npy("|u1", true, "(2, 2, 2)", &[1, 5, 3, 7, 2, 6, 4, 8]));
+    assert_eq!(scratch.json("deduplicate c --reference f")["matches"], serde_json::json!([0, 1]));
+}
+
+#[test]
 fn labels_and_weights_may_be_arrays() {
     let array = |data: &[u8]| npy("|u1", false, "(4,)", data);
     let scratch = Scratch::new()
