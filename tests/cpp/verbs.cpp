@@ -149,7 +149,11 @@ void instances_and_studies() {
                 [&] { repsel::BagClassifier<unsigned>::from_bytes(model.to_bytes()); }));
 
     repsel::Options grid{{"gamma", 1}, {"mu", 0.5}, {"regularization", {0.1, 0.01}}, {"folds", 2}};
-    const repsel::BagClassifierCV tuned(list, signs, grid);
+    const repsel::BagClassifierCV tuned(list, signs, grid.set("pooling", "softmax"));
+    CHECK(tuned.pooling() == "softmax" && tuned.exact() && tuned.feature_names().empty());
+    CHECK(tuned.witnesses(list)[1][0] == 1 && tuned.witnesses_of(1, list)[3][0] == 1);
+    const auto named = tuned.with_feature_names({"depth"}).to_bytes();
+    CHECK(repsel::BagClassifier<int>::from_bytes(named).feature_names().at(0) == "depth");
     CHECK(tuned.predict(list) == signs && tuned.settings().at("accuracy") == Numbers{1, 1});
     CHECK(sum(repsel::cross_validate_bags(list, signs, grid.set("outer_folds", 2)).at("correct")) == 12);
 

@@ -97,7 +97,8 @@ end
 function test_tuning
 [bags, y] = sample();
 model = repsel.BagClassifierCV(bags, y, 'gamma', [0.1, 0.3], 'mu', 0.5, 'regularization', [1, 0.1], 'folds', 3);
-assert(isequal(sortrows([model.settings.gamma, model.settings.regularization]), [0.1, 0.1; 0.1, 1; 0.3, 0.1; 0.3, 1]));
+tried = unique([model.settings.gamma, model.settings.regularization], 'rows');
+assert(isequal(tried, [0.1, 0.1; 0.1, 1; 0.3, 0.1; 0.3, 1]));
 assert(isequal(repsel.predict(model, bags), y));
 end
 

@@ -14,8 +14,27 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _sklearn
 from ._arrays import pointer
-from ._bags_data import Bags, BagsLike, Labels, Names, Table, read_table, stored_classes, stored_names
-from ._native import ConvergenceWarning, Pointer, call, create, ffi, lib, read, read_array, read_report
+from ._bags_data import (
+    Bags,
+    BagsLike,
+    Labels,
+    Names,
+    Table,
+    read_table,
+    stored_classes,
+    stored_names,
+)
+from ._native import (
+    ConvergenceWarning,
+    Pointer,
+    call,
+    create,
+    ffi,
+    lib,
+    read,
+    read_array,
+    read_report,
+)
 from ._options import Options
 from ._progress import Progress
 
