@@ -216,11 +216,11 @@ impl<'a> Training<'a> {
                 Some(subsample) => basis.instance_features(subsample.clone().unweighted(), run)?,
                 None => basis.pooled_features(*pooling, stage, run)?,
             };
-            Ok(Design::Bounded(bounded::Design {
+            Ok(Design::Bounded(Box::new(bounded::Design {
                 basis,
                 features,
                 witness_classes: witness_classes.as_deref(),
-            }))
+            })))
         };
         gammas.iter().enumerate().map(design).collect()
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::labels::Labels;
 use crate::data::Matrix;
-use crate::run::{Error, Result, Run, memory};
+use crate::run::{ENTRY_WORK, Error, Result, Run, is_short, memory};
 use crate::space::Samples;
 use crate::space::kernel::{KernelKind, require_non_negative, spread_sample};
 
@@ -104,13 +104,15 @@ impl<'a> Bags<'a> {
     /// Fails at the first value that `kernel` cannot take.
     pub(crate) fn check(&self, kernel: KernelKind, run: &Run) -> Result<()> {
         let name = if self.is_list { "bag #" } else { "X" };
-        self.matrices.iter().enumerate().try_for_each(|(bag, &matrix)| {
+        let check = |(bag, &matrix): (usize, &Matrix)| {
             let checked = Samples::new(matrix, name, run).and_then(|samples| match kernel {
                 KernelKind::Chi2 => require_non_negative(&samples, name),
                 _ => Ok(()),
             });
             checked.map_err(|error| if self.is_list { error.within(bag) } else { error })
-        })
+        };
+        let work = self.instance_count().saturating_mul(self.features()).saturating_mul(ENTRY_WORK);
+        run.alone_if(is_short(work), || run.for_each(self.matrices.iter().enumerate(), check))
     }
 
     /// Some of the bags. Their instances keep their rows.

@@ -15,7 +15,7 @@ use crate::run::{Report, Result, Run};
 /// The training bags under one γ.
 pub(super) enum Design<'a> {
     Exact(exact::design::Design<'a>),
-    Bounded(bounded::Design<'a>),
+    Bounded(Box<bounded::Design<'a>>),
 }
 
 impl Design<'_> {
@@ -28,7 +28,6 @@ impl Design<'_> {
 }
 
 /// Solves for one λ after another.
-#[expect(clippy::large_enum_variant, reason = "a few exist at a time")]
 pub(super) enum Minimizer<'a> {
     Exact(exact::Minimizer<'a>),
     Bounded(bounded::Minimizer<'a>),

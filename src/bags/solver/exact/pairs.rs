@@ -28,10 +28,10 @@ struct Blocks<'a> {
 }
 
 /// For each γ, adds the sums of K over each bag's rows to `sums`.
-pub(crate) fn fill<'a>(
+pub(crate) fn fill(
     instances: &Instances,
     gammas: &[f64],
-    sums: &'a mut [Mat<f64>],
+    sums: &mut [Mat<f64>],
     stage: Stage,
     run: &Run,
 ) -> Result<()> {

@@ -43,6 +43,8 @@ const MIN_OTHERS: usize = 200;
 const TEMPERATURE: f64 = 3.0;
 /// Of two classes, both hold witnesses if each one's fit leaves less than this share of the loss.
 const BOTH_EXPLAINED: f64 = 0.35;
+/// A difference in that share which later rounds will not make up.
+const FAR_BEHIND: f64 = 0.1;
 /// Instances drawn from the rest of a bag, to stand for it.
 const REST_SAMPLES: usize = 8;
 
@@ -95,15 +97,13 @@ impl Search<'_> {
         for round in 0..ROUNDS {
             stage.report((round + 1) as f64 / (ROUNDS + 1) as f64, run)?;
             fits = survivors(improved(sphere, &problems, &fits, run)?);
+            if self.classes.is_none() && classes.len() == 2 {
+                // The problems alternate between the two classes.
+                classes = sides(&problems, &fits, round + 1 == ROUNDS);
+                fits.retain(|(problem, _)| classes.contains(&(problem % 2)));
+            }
         }
-        let mut functions: Vec<Linear> =
-            fits.chunk_by(|a, b| a.0 == b.0).map(posterior_mean).collect();
-        if self.classes.is_none() && classes.len() == 2 {
-            let last = problems.len() - 2;
-            classes = sides(&problems[last..], &functions[last..]);
-            let mut class = [0, 1].iter().cycle();
-            functions.retain(|_| class.next().is_some_and(|class| classes.contains(class)));
-        }
+        let functions: Vec<Linear> = fits.chunk_by(|a, b| a.0 == b.0).map(posterior_mean).collect();
         let subsamples = self.subsamples(&classes, &functions, run)?;
         Ok(Witnesses { classes, subsamples })
     }
@@ -220,6 +220,7 @@ fn improved(
     })
 }
 
+/// Each problem's best fits, best first.
 fn survivors(mut fits: Vec<(usize, Linear)>) -> Vec<(usize, Linear)> {
     fits.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.loss.total_cmp(&b.1.loss)));
     fits.chunk_by(|a, b| a.0 == b.0).flat_map(|own| own.iter().take(SURVIVORS)).cloned().collect()
@@ -237,30 +238,36 @@ fn posterior_mean(fits: &[(usize, Linear)]) -> Linear {
     mean
 }
 
-/// Which of two classes hold witnesses, given each one's problem and function.
-fn sides(problems: &[Problem], functions: &[Linear]) -> Vec<usize> {
-    let unexplained = [0, 1].map(|class| {
-        let loss = Loss::new(&problems[class].targets, &problems[class].bag_weights, true);
-        functions[class].loss / (loss.copies() * loss.baseline().1)
+/// Which of two classes hold witnesses, by the last training set. Before the last round, a class is
+/// ruled out only if it is far behind.
+fn sides(problems: &[Problem], fits: &[(usize, Linear)], is_final: bool) -> Vec<usize> {
+    let [first, second] = [problems.len() - 2, problems.len() - 1].map(|index| {
+        let loss = Loss::new(&problems[index].targets, &problems[index].bag_weights, true);
+        let best = fits.iter().find(|(problem, _)| *problem == index).expect("each has a fit");
+        best.1.loss / (loss.copies() * loss.baseline().1)
     });
-    match unexplained {
-        [first, second] if first.max(second) < BOTH_EXPLAINED => vec![0, 1],
-        [first, second] => vec![usize::from(second <= first)],
+    let margin = if is_final { 0.0 } else { FAR_BEHIND };
+    match first.max(second) < BOTH_EXPLAINED + margin || (first - second).abs() < margin {
+        true => vec![0, 1],
+        false => vec![usize::from(second <= first)],
     }
 }
 
 /// The positions of the `count` highest keys, highest first.
 fn highest(keys: &[f32], count: usize) -> Vec<usize> {
-    let mut best: Vec<usize> = Vec::with_capacity(count.min(keys.len()) + 1);
-    let mut least = f32::NEG_INFINITY;
-    for (i, &key) in keys.iter().enumerate() {
-        if key > least || best.len() < count {
-            best.insert(best.partition_point(|&other| keys[other] >= key), i);
-            best.truncate(count);
-            least = keys[best[best.len() - 1]];
-        }
+    // One integer orders by falling key, and then by position.
+    let rank = |(i, key): (usize, &f32)| {
+        let bits = key.to_bits();
+        let falling = if key.is_sign_negative() { bits } else { !bits & (u32::MAX >> 1) };
+        u64::from(falling) << 32 | i as u64
+    };
+    let mut ranks: Vec<u64> = keys.iter().enumerate().map(rank).collect();
+    if count < ranks.len() {
+        ranks.select_nth_unstable(count);
+        ranks.truncate(count);
     }
-    best
+    ranks.sort_unstable();
+    ranks.iter().map(|&rank| rank as u32 as usize).collect()
 }
 
 /// The `kept` highest keys and a sample of the rest, each with the log of the share it stands for.
