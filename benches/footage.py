@@ -19,9 +19,9 @@ TRANSITION = 12
 # The label of a frame that belongs to no shot: black, deep in a fade, or in a dissolve.
 NO_SHOT = -1
 
-# The edited clips of the data folder: those on which the constants were chosen, and the others.
+# The edited clips of the data folder: docs/video.md says which constants each set gave.
 TUNING = ["ngc", "game1", "cartoon"]
-HELD_OUT = ["news", "soccer", "football", "cooking1"]
+OTHERS = ["news", "soccer", "football", "cooking1"]
 # Their shots were marked by hand. All others, here and below, are model-labelled.
 ANNOTATED = ["ngc", "news", "soccer"]
 

@@ -63,10 +63,10 @@ def selection_time(k: int | None) -> float:
 def rows(data: Datasets) -> Iterator[Row]:
     bikes = data.frames("bikes.mp4", 640, 272)
     for width, height in [(640, 360), (1920, 1080), (3840, 2160)]:
-        # At 4K, each frame is shown twice, which halves the memory.
-        step = 2 if height > 1080 else 1
-        sized = [cv2.resize(frame[..., ::-1], (width, height)) for frame in bikes[::step]]
-        bgr = [frame for frame in sized for _ in range(step)]
+        # At 4K, the first half plays twice, which halves the memory.
+        plays = 2 if height > 1080 else 1
+        shown = bikes[: len(bikes) // plays, ..., ::-1]
+        bgr = [cv2.resize(frame, (width, height)) for frame in shown] * plays
         seconds = median_time(partial(repsel.keyframes, bgr, format="bgr"), budget=1)
         peer = median_time(partial(scene_cuts, bgr), budget=1)
         case = f"bikes.mp4 at {width}x{height}, {len(bgr)} frames: push and select"
@@ -76,7 +76,7 @@ def rows(data: Datasets) -> Iterator[Row]:
             seconds = median_time(partial(repsel.keyframes, deep, format="bgr"), budget=1)
             yield Row("Keyframes", "the same in 16 bits", seconds)
             del deep
-        del sized, bgr
+        del bgr
 
     for k in (None, 12):
         case = f"4,096 kept frames of 2,048 features: select, k = {k or 'default'}"

@@ -157,8 +157,8 @@ PEERS = ["PySceneDetect", "with `min_scene_len=4`"]
 
 
 def print_edited(folder: Path, sheet: Path | None) -> None:
-    clips = {name: footage.edited_clip(folder, name) for name in footage.TUNING + footage.HELD_OUT}
-    names = {"tuning": footage.TUNING, "held out": footage.HELD_OUT}
+    clips = {name: footage.edited_clip(folder, name) for name in footage.TUNING + footage.OTHERS}
+    names = {"tuning": footage.TUNING, "others": footage.OTHERS}
     sets = {case: [clips[n] for n in own if clips[n].shot_count] for case, own in names.items()}
     print_heading("clip", *(f"k = {k}" for k in COUNTS), "mean")
     with np.load(folder / "video" / "judge.npz") as judges:

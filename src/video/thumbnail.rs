@@ -13,8 +13,9 @@ pub(super) const FINE: usize = 32;
 const COARSE: usize = 16;
 pub(super) const BLOCKS: usize = 8;
 const COARSE_LENGTH: usize = COARSE * COARSE + 2 * BLOCKS * BLOCKS;
-/// Sharpness is measured on one sampled row in this many.
-const SHARPNESS_STRIDE: usize = 3;
+/// Sharpness is measured on one sampled row in this many. It takes two more rows each, and fetching
+/// rows is most of a large frame's cost.
+const SHARPNESS_STRIDE: usize = 6;
 /// The mean squared Laplacian of white noise of variance 1.
 const LAPLACIAN_GAIN: f64 = 20.0;
 
@@ -149,28 +150,31 @@ impl Sampler {
         Thumbnail { coarse, color, variance, margins, range, fine, texture, peak, sharpness, grain }
     }
 
-    /// Samples every plane, and gives the Laplacian of plane `sharp` at some of those pixels.
+    /// Samples every plane, and gives the Laplacian of plane `sharp` along some of those rows.
     fn sample(&mut self, planes: &[Matrix], sharp: usize) -> Vec<f64> {
-        let grids: Vec<_> = planes.iter().map(|p| [p.rows(), p.cols()].map(positions)).collect();
-        let (plane, [rows, cols]) = (&planes[sharp], &grids[sharp]);
-        let left = cols.map(|col| col.saturating_sub(1));
-        let right = cols.map(|col| (col + 1).min(plane.cols() - 1));
-        let mut laplacians = Vec::with_capacity(SAMPLES * SAMPLES / SHARPNESS_STRIDE);
+        let grids: Vec<[[usize; SAMPLES]; 2]> =
+            planes.iter().map(|p| [p.rows(), p.cols()].map(positions)).collect();
+        let (plane, [rows, _]) = (&planes[sharp], &grids[sharp]);
+        let centers: [usize; 2 * SAMPLES] = positions(plane.cols());
+        let left = centers.map(|col| col.saturating_sub(1));
+        let right = centers.map(|col| (col + 1).min(plane.cols() - 1));
+        let mut laplacians = Vec::with_capacity(centers.len() * SAMPLES / SHARPNESS_STRIDE);
         // The planes of packed pixels share their cache lines, so they are read row by row together.
         for line in 0..SAMPLES {
             for ((samples, plane), [rows, cols]) in self.planes.iter_mut().zip(planes).zip(&grids) {
                 samples.resize(SAMPLES * SAMPLES, 0.0);
                 plane.read_entries(rows[line], cols, &mut samples[line * SAMPLES..][..SAMPLES]);
             }
-            if line % SHARPNESS_STRIDE == 0 {
-                let (row, mut around) = (rows[line], [[0.0; SAMPLES]; 4]);
-                plane.read_entries(row, &left, &mut around[0]);
-                plane.read_entries(row, &right, &mut around[1]);
-                plane.read_entries(row.saturating_sub(1), cols, &mut around[2]);
-                plane.read_entries((row + 1).min(plane.rows() - 1), cols, &mut around[3]);
-                let centers = self.planes[sharp][line * SAMPLES..][..SAMPLES].iter().enumerate();
-                let [a, b, c, d] = &around;
-                laplacians.extend(centers.map(|(i, x)| (a[i] + b[i]) + (c[i] + d[i]) - 4.0 * x));
+            if line % SHARPNESS_STRIDE == SHARPNESS_STRIDE / 2 {
+                let (row, mut cross) = (rows[line], [[0.0; 2 * SAMPLES]; 5]);
+                let (above, below) = (row.saturating_sub(1), (row + 1).min(plane.rows() - 1));
+                plane.read_entries(row, &centers, &mut cross[0]);
+                plane.read_entries(row, &left, &mut cross[1]);
+                plane.read_entries(row, &right, &mut cross[2]);
+                plane.read_entries(above, &centers, &mut cross[3]);
+                plane.read_entries(below, &centers, &mut cross[4]);
+                let [x, a, b, c, d] = &cross;
+                laplacians.extend((0..x.len()).map(|i| (a[i] + b[i]) + (c[i] + d[i]) - 4.0 * x[i]));
             }
         }
         laplacians
@@ -208,8 +212,8 @@ impl Sampler {
 }
 
 /// Evenly spread positions along a side. They repeat if the side is short.
-fn positions(side: usize) -> [usize; SAMPLES] {
-    let spacing = side as f64 / SAMPLES as f64;
+fn positions<const COUNT: usize>(side: usize) -> [usize; COUNT] {
+    let spacing = side as f64 / COUNT as f64;
     std::array::from_fn(|sample| ((sample as f64 + 0.5) * spacing) as usize)
 }
 
@@ -225,7 +229,7 @@ fn despeckle(samples: &mut [f64], plane: &Matrix) {
     if usual.contains(&least) && usual.contains(&most) {
         return;
     }
-    let [rows, cols] = [plane.rows(), plane.cols()].map(positions);
+    let [rows, cols] = [plane.rows(), plane.cols()].map(positions::<SAMPLES>);
     let about = |place: usize, side: usize| place.saturating_sub(1)..side.min(place + 2);
     for (at, sample) in samples.iter_mut().enumerate().filter(|(_, x)| !usual.contains(x)) {
         let (row, col) = (rows[at / SAMPLES], cols[at % SAMPLES]);
