@@ -46,6 +46,9 @@ def peak_megabytes(setup: str, call: str) -> float:
 def status(field):
     return next(int(line.split()[1]) for line in open('/proc/self/status') if field in line)
 {setup}
+# What the setup freed would otherwise be reused unseen.
+import ctypes
+ctypes.CDLL(None).malloc_trim(0)
 open('/proc/self/clear_refs', 'w').write('5')
 before = status('VmRSS')
 {call}
