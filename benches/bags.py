@@ -15,7 +15,7 @@ from sklearn.metrics.pairwise import additive_chi2_kernel, euclidean_distances
 from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from timing import Row, median_time, peak_megabytes
+from timing import Row, median_time
 
 import repsel
 
@@ -25,6 +25,7 @@ Problem = tuple[list[Array], Array]
 # λ and mu. Both span three decades.
 GAMMA_MULTIPLES = (0.25, 0.5, 1, 2)
 COSTS = {"l2_l21": np.geomspace(1, 1000, 8), "l2": np.geomspace(1, 1000, 4)}
+POOLINGS = {"l2_l21": "auto", "l2": "normalized"}
 
 
 def bag_set(data: Datasets, name: str) -> Problem:
@@ -101,7 +102,7 @@ def tune_peer(bags: Sequence[Array], y: Array, kernel: str, costs: Array) -> Set
 
 
 def beside_svc(name: str, problem: Problem, kernel: str) -> Iterator[Row]:
-    """Each row is the default penalty or l2, which, like the SVC, selects no instances."""
+    """Fits have no options, or are l2 with one pooling, like the SVC. Tuning has one pooling."""
     bags, y = problem
     case = f"{name}, {len(set(y))} classes, {kernel}"
     peer = SetKernelSVC(kernel)
@@ -109,13 +110,13 @@ def beside_svc(name: str, problem: Problem, kernel: str) -> Iterator[Row]:
     # A third of the bags keeps the peer's time short; its cost is linear in them.
     predicting = median_time(partial(peer.predict, bags[::3]))
     for penalty, costs in COSTS.items():
-        model = repsel.BagClassifier(penalty, kernel=kernel)
+        model = repsel.BagClassifier(penalty, kernel=kernel, pooling=POOLINGS[penalty])
         seconds = median_time(partial(model.fit, bags, y))
         yield Row(f"Bag fit, {penalty}", case, seconds, "SVC", fitting)
         seconds = median_time(partial(model.predict, bags[::3]))
         yield Row(f"Bag prediction, {penalty}", case, seconds, "SVC", predicting)
         tuning = median_time(partial(tune_peer, bags, y, kernel, costs))
-        tuned = repsel.BagClassifierCV(penalty, kernel=kernel)
+        tuned = repsel.BagClassifierCV(penalty, kernel=kernel, pooling="normalized")
         seconds = median_time(partial(tuned.fit, bags, y))
         note = f"{len(tuned.settings_['mu'])} settings, against {len(GAMMA_MULTIPLES) * len(costs)}"
         yield Row(f"Bag self-tuning, {penalty}", case, seconds, "SVC", tuning, note=note)
@@ -137,19 +138,6 @@ def beside_fista(case: str, train: Any, patience: float) -> Row:
     return Row("Bag solver", case, seconds, "fista", time.perf_counter() - start, capped)
 
 
-def large_fit() -> Row:
-    setup = """
-import numpy as np, repsel
-x, y = np.random.default_rng(0).normal(size=(500, 100, 32)), np.arange(500) % 2
-x[:, :5, :4] += 2 * y[:, None, None]
-"""
-    start = time.perf_counter()
-    megabytes = peak_megabytes(setup, "repsel.BagClassifier().fit(x, y)")
-    seconds = time.perf_counter() - start
-    note = f"{megabytes:.0f} MB at the peak; the time includes starting Python"
-    return Row("Bag fit at scale", "50,000 x 32 in 500 bags", seconds, note=note)
-
-
 def rows(data: Datasets) -> Iterator[Row]:
     warnings.simplefilter("error", repsel.ConvergenceWarning)
     corel, wren = bag_set(data, "corel1000"), bag_set(data, "birds_winter_wren")
@@ -164,10 +152,5 @@ def rows(data: Datasets) -> Iterator[Row]:
     ]
     yield from sorted(results, key=lambda row: row.work)
     for name in ("musk1", "elephant"):
-        yield beside_fista(
-            f"path of 20 λ, {name}", partial(repsel.bag_path, *bag_set(data, name)), 30
-        )
-    yield beside_fista(
-        "Corel, 10 classes", lambda **more: repsel.BagClassifier(**more).fit(*corel), 20
-    )
-    yield large_fit()
+        path = partial(repsel.bag_path, *bag_set(data, name), pooling="normalized")
+        yield beside_fista(f"path of 20 λ, {name}", path, 30)

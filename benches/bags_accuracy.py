@@ -1,6 +1,8 @@
 """Measures the bag classifier's quality and prints Markdown tables.
 
-python benches/bags_accuracy.py --data FOLDER [--splits N] [default tuned penalties corel instances]
+python benches/bags_accuracy.py --data FOLDER [--splits N] [STUDY ...]
+
+The studies are default, tuned, penalties, corel, instances and annotated.
 """
 
 from __future__ import annotations
@@ -22,6 +24,7 @@ from repsel import BagClassifier, BagClassifierCV
 
 CLASSIC = ["musk1", "musk2", "elephant", "fox", "tiger"]
 PENALTIES = ["l1", "l2", "l21", "l2_l21"]
+EXACT: dict[str, Any] = {"pooling": "normalized", "basis": "all"}
 
 
 def trained(
@@ -65,14 +68,16 @@ def tuned(data: Datasets, splits: int) -> None:
 def penalties(data: Datasets, splits: int) -> None:
     """The error, and in brackets the share of non-zero weights."""
     for penalty in PENALTIES:
-        results = classic(partial(BagClassifier, penalty), data, splits)
+        results = classic(partial(BagClassifier, penalty, **EXACT), data, splits)
         print_row(penalty, [f"{100 - right:.1f} ({kept:.0f})" for right, kept in results])
 
 
 def corel(data: Datasets, splits: int) -> None:
     problem = bag_set(data, "corel1000")
-    makers: dict[str, Any] = {name: partial(BagClassifier, name) for name in PENALTIES}
-    for name, make in (makers | {"SVC": partial(SetKernelSVC, "rbf")}).items():
+    makers: dict[str, Any] = {name: partial(BagClassifier, name, **EXACT) for name in PENALTIES}
+    for name, make in (
+        makers | {"no options": BagClassifier, "SVC": partial(SetKernelSVC, "rbf")}
+    ).items():
         right, kept = accuracy(make, problem, 2, splits)
         print_row(f"Corel, 2-fold, {name}", [f"{right:.1f}", f"{kept:.0f}% of the weights"])
 
@@ -89,7 +94,7 @@ def witness_results(digit: int, seed: int) -> tuple[float, float]:
 
     train, test = map(draw, np.array_split(rng.permutation(len(x)), 2))
     model = BagClassifier().fit(train, y)
-    first = [scores[:, 1].argmax() == 9 for scores in model.instance_scores(test[y == 1])]
+    first = [ranked[0] == 9 for ranked in model.witnesses(test[y == 1])]
     return model.score(test, y), float(np.mean(first))
 
 
@@ -99,19 +104,27 @@ def instances(data: Datasets, splits: int) -> None:
     print_row(
         "digits", [f"{right:.1f}% of bags", f"witness first {first:.1f}%, least {least:.1f}%"]
     )
-    arrays, (bags, y) = data.archive("bags/birds_winter_wren"), bag_set(data, "birds_winter_wren")
-    truths = [arrays["inst_y"][arrays["bag"] == bag] for bag in np.unique(arrays["bag"])]
-    folds = []
-    for model, _, test in trained(BagClassifier, (bags, y), 5, 1):
-        held_out, truth = [bags[bag] for bag in test], np.concatenate([truths[b] for b in test])
-        scores = np.vstack(model.instance_scores(held_out))[truth >= 0, 1]
-        folds.append((model.score(held_out, y[test]), roc_auc_score(truth[truth >= 0], scores)))
-    right, area = np.mean(folds, axis=0)
-    print_row("winter wren, 5-fold", [f"{100 * right:.1f}% of bags", f"instance AUC {area:.3f}"])
+
+
+def annotated(data: Datasets, splits: int) -> None:
+    """5-fold: bags right, the instances' AUC, and how often a positive bag's first is a witness."""
+    for name in ("colon", "birds_winter_wren"):
+        arrays, (bags, y) = data.archive(f"bags/{name}"), bag_set(data, name)
+        truths = [arrays["inst_y"][arrays["bag"] == bag] for bag in np.unique(arrays["bag"])]
+        right, areas, firsts = [], [], []
+        for model, _, test in trained(BagClassifier, (bags, y), 5, splits):
+            held_out, truth = [bags[bag] for bag in test], np.concatenate([truths[b] for b in test])
+            scores = np.vstack(model.instance_scores(held_out))[truth >= 0, 1]
+            right += list(model.predict(held_out) == y[test])
+            areas.append(roc_auc_score(truth[truth >= 0], scores))
+            ranked = zip(test, model.witnesses(held_out, label=1), strict=True)
+            firsts += [truths[bag][own[0]] for bag, own in ranked if y[bag] and truths[bag][0] >= 0]
+        print_row(name, [f"{np.mean(values):.3f}" for values in (right, areas, firsts)])
 
 
 def main() -> None:
-    studies = {study.__name__: study for study in (default, tuned, penalties, corel, instances)}
+    every = (default, tuned, penalties, corel, instances, annotated)
+    studies = {study.__name__: study for study in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=list(studies))
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds bags/")

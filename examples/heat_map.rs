@@ -1,4 +1,4 @@
-//! Learns from large pictures, each of 900 digits, of which half hold two or three of one digit.
+//! Learns from large pictures, each of 900 digits, of which half hold three or four of one digit.
 //! Only the pictures have labels. Then draws a new picture, with each digit as red as the
 //! probability that it is a witness, and the true witnesses framed in black.
 //!
@@ -16,7 +16,7 @@ use support::{Digits, SIDE, Sheet};
 const COLUMNS: usize = 36;
 const ROWS: usize = 25;
 const CELLS: usize = COLUMNS * ROWS;
-const TRAINING_PICTURES: usize = 100;
+const TRAINING_PICTURES: usize = 200;
 const TEST_WITNESSES: usize = 6;
 
 /// Which digit stands in each cell. It draws from the even or the odd digits, so that no test image
@@ -43,14 +43,14 @@ fn bags(pictures: &[Vec<u8>]) -> repsel::run::Result<Bags<'_>> {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1);
-    let wanted: u8 = arguments.next().map_or(Ok(3), |digit| digit.parse())?;
+    let wanted: u8 = arguments.next().map_or(Ok(4), |digit| digit.parse())?;
     let path = arguments.next().unwrap_or("heat_map.png".into());
     if wanted > 9 {
         return Err("the digit must be from 0 to 9".into());
     }
 
     let (digits, run) = (Digits::load(), Run::new());
-    let draw = |seed: usize| picture(&digits, wanted, [0, 2, 0, 3][seed % 4], 0, seed);
+    let draw = |seed: usize| picture(&digits, wanted, [0, 3, 0, 4][seed % 4], 0, seed);
     let training: Vec<_> =
         (0..TRAINING_PICTURES).map(|seed| pixels(&digits, &draw(seed))).collect();
     let labels = Labels::Numbers((0..TRAINING_PICTURES).map(|seed| (seed % 2) as f64).collect());

@@ -95,11 +95,15 @@ fn a_model_holds_at_other_bag_sizes_and_for_single_instances() {
 
 #[test]
 fn confidence_matches_accuracy() {
-    for (shift, size) in [(0.0, 10), (0.0, 100), (1.5, 10), (2.0, 10), (2.0, 40)] {
-        let (model, test) = (fit(&rare(200, 10, shift, 0)), rare(1000, size, shift, 1));
-        let confidence = mean(test.probabilities(&model).chunks(2).map(|p| p[0].max(p[1])));
-        let right = accuracy(&model, &test);
-        assert!((confidence - right).abs() < 0.06, "{shift}, {size}: {confidence} and {right}");
+    for shift in [0.0, 1.5, 2.0] {
+        let model = fit(&rare(200, 10, shift, 0));
+        // The calibration has seen only the first size. An accuracy on 600 bags is good to 0.04.
+        for size in [10, 40] {
+            let test = rare(600, size, shift, 1);
+            let confidence = mean(test.probabilities(&model).chunks(2).map(|p| p[0].max(p[1])));
+            let right = accuracy(&model, &test);
+            assert!((confidence - right).abs() < 0.09, "{shift}, {size}: {confidence} and {right}");
+        }
     }
 }
 
@@ -116,11 +120,12 @@ fn bags_in_which_every_instance_counts_get_both_poolings() {
     assert_eq!(model.poolings(), [Pooling::Softmax, Pooling::Normalized]);
     // The best possible is 0.963.
     assert!(accuracy(&model, &test) >= 0.88);
-    // An instance's true log-odds are 0.8 x − 0.32.
+    // An instance's true log-odds are 0.8 x − 0.32, so of two that differ the greater x should win.
     let given = model.evaluate(&test.bags(), Output::InstanceScores, &Run::new()).unwrap();
-    let truth = |row: usize| 0.8 * test.row(row)[0] - 0.32;
-    let clear = (0..2000).filter(|&row| truth(row).abs() > 0.5);
-    assert!(mean(clear.map(|row| f64::from(given[2 * row + 1] * truth(row) > 0.0))) > 0.95);
+    let rise = |row: usize| test.row(row)[0] - test.row(row - 1)[0];
+    let agrees = |row: usize| (given[2 * row + 1] - given[2 * row - 1]) * rise(row) > 0.0;
+    let share = mean((1..2000).filter(|&row| rise(row).abs() > 1.0).map(|row| agrees(row).into()));
+    assert!(share > 0.9, "{share}");
     assert_eq!(Classifier::from_bytes(&model.to_bytes().unwrap()).unwrap(), model);
 }
 

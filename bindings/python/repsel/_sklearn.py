@@ -15,8 +15,9 @@ def joined(own: type[_Raised]) -> type[_Raised]:
 
     Code that catches or filters scikit-learn's class has imported it.
     """
+    key: type = own
     theirs = getattr(sys.modules.get("sklearn.exceptions"), own.__name__, None)
-    return own if theirs is None else _subclass(own, theirs)
+    return own if theirs is None else _subclass(key, theirs)
 
 
 @functools.cache
