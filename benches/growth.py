@@ -23,6 +23,8 @@ PICKS = 100
 # A long call is timed this many times, so that each ratio is one of two medians.
 RUNS = 3
 
+by_norm = partial(repsel.select, ranking="norm")
+
 
 def all_products(X: Array) -> None:
     """X·Xᵀ in f32, a block of rows at a time."""
@@ -40,7 +42,7 @@ def timed_with_memory(X: Array, options: str = "") -> tuple[float, float]:
         setup = f"import time, numpy, repsel; X = numpy.load({str(path)!r}, 'r'); X.sum()"
         call = f"""
 start = time.perf_counter()
-assert repsel.select(X, {PICKS}, {options}).converged
+assert repsel.select(X, {PICKS}, ranking='norm', {options}).converged
 open({str(clock)!r}, 'w').write(str(time.perf_counter() - start))"""
         runs = [(peak_megabytes(setup, call), float(clock.read_text())) for _ in range(RUNS)]
         megabytes, seconds = map(statistics.median, zip(*runs, strict=True))
@@ -57,9 +59,7 @@ def small(images: Array) -> Iterator[Row]:
     }
     for name, draws in sets.items():
         for method in "ssds", "sds":
-            calls = [
-                partial(repsel.select, X, 10, method=method) for X in draws.reshape(5, 100, 10)
-            ]
+            calls = [partial(by_norm, X, 10, method=method) for X in draws.reshape(5, 100, 10)]
             times = sorted(median_time(call, most=200) for call in calls)
             case, note = f"{name}, 100 x 10, k = 10, {method}", f"{times[-1] * 1e3:.2f} ms at worst"
             yield Row("Small calls", case, times[2], note=note)
@@ -84,9 +84,7 @@ def rows(data: Datasets) -> Iterator[Row]:
 
     many, work = shifted_images(images, 1_000_000), "Growth of select, k = 100"
     for count in 100, 1_000, 10_000:
-        yield Row(
-            work, f"{count:,} x 128", median_time(partial(repsel.select, many[:count], PICKS))
-        )
+        yield Row(work, f"{count:,} x 128", median_time(partial(by_norm, many[:count], PICKS)))
     tenth, megabytes = timed_with_memory(many[:100_000])
     yield Row(work, "100,000 x 128", tenth, note=f"{megabytes:.0f} MB beyond the input")
     seconds, megabytes = timed_with_memory(many)
@@ -109,7 +107,7 @@ def quality(X: Array, picks: repsel.Selection) -> Array:
 
 if __name__ == "__main__":
     X = shifted_images(Datasets().fashion()[0], 200_000)
-    exact, rough = (quality(X, repsel.select(X, PICKS, neighbors=by)) for by in ("exact", "auto"))
+    exact, rough = (quality(X, by_norm(X, PICKS, neighbors=by)) for by in ("exact", "auto"))
     names = ["objective", "reconstruction error", "sum of distances"]
     for name, change in zip(names, rough / exact - 1, strict=True):
         print(f"{name}: {change:+.2%}")
