@@ -65,6 +65,19 @@ fn the_other_kernels_and_self_tuning_find_witnesses_too() {
     assert!(accuracy(&tuned, &test) >= 0.95);
 }
 
+/// Noise in so many features hides these witnesses from the mean and from the principal axes.
+#[test]
+fn outlying_witnesses_are_found_among_many_features() {
+    let [train, test] = [(80, 0), (20, 1)].map(|(count, seed)| {
+        let mut data = Data::normal(count, 200, 300, 2, seed);
+        for bag in (1..count).step_by(2) {
+            data.values[bag * 200 * 300..][..8].iter_mut().for_each(|value| *value += 4.0);
+        }
+        data
+    });
+    assert!(accuracy(&fit(&train), &test) >= 0.95);
+}
+
 /// No half-space holds these witnesses, and they do not move a bag's mean.
 #[test]
 fn witnesses_in_the_midst_of_the_others_are_found() {

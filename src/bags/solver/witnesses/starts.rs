@@ -1,8 +1,9 @@
 //! Where the search for a class's witnesses starts.
 //!
 //! One start is the difference between the means of the class's bags and of the others. Very rare
-//! witnesses hardly move it, so the other starts are single instances. A witness has a close match
-//! in the bags of its class and in no others, as in Maron and Lozano-Pérez's diverse density.
+//! witnesses hardly move it. So another is that difference among each bag's most outlying instance,
+//! and the rest are single instances: a witness has a close match in the bags of its class and in
+//! no others, as in Maron and Lozano-Pérez's diverse density.
 
 use std::ops::Range;
 
@@ -39,6 +40,8 @@ pub(super) struct Starts<'a> {
 #[derive(Clone)]
 struct BagSummary {
     sum: Vec<f32>,
+    /// Its instance that is farthest from the centre, which has the least last coordinate.
+    outlier: Vec<f32>,
     /// For each candidate, the greatest cosine with one of the bag's instances.
     matches: Vec<f32>,
 }
@@ -46,7 +49,7 @@ struct BagSummary {
 impl<'a> Starts<'a> {
     pub fn new(sphere: Sphere<'a>, targets: &Targets, run: &Run) -> Result<Self> {
         let (bags, candidates) = (sphere.bags(), candidates(sphere, targets));
-        memory::ensure::<f32>(&[bags.count(), candidates.len() + sphere.dim()], "the search")?;
+        memory::ensure::<f32>(&[bags.count(), candidates.len() + 2 * sphere.dim()], "the search")?;
         let axes =
             if candidates.is_empty() { Mat::zeros(0, sphere.dim()) } else { axes(sphere, run)? };
         let project = |points: MatRef<f32>| {
@@ -57,8 +60,11 @@ impl<'a> Starts<'a> {
         };
         let instances: Vec<usize> = candidates.iter().map(|&(instance, _)| instance).collect();
         let projected = project(sphere.gather(&instances, run)?.as_ref()).transpose().to_owned();
-        let blank =
-            BagSummary { sum: vec![0.0; sphere.dim()], matches: vec![-1.0; instances.len()] };
+        let blank = BagSummary {
+            sum: vec![0.0; sphere.dim()],
+            outlier: vec![2.0; sphere.dim()],
+            matches: vec![-1.0; instances.len()],
+        };
         let start = |members: &Range<usize>, _| {
             let starts = &bags.starts()[members.start..=members.end];
             let starts: Vec<usize> = starts.iter().map(|start| start - starts[0]).collect();
@@ -84,16 +90,22 @@ impl<'a> Starts<'a> {
         count: usize,
         run: &Run,
     ) -> Result<Vec<Vec<f64>>> {
-        let (sizes, mut difference) = (targets.sizes(), vec![0.0; self.sphere.dim()]);
+        let sizes = targets.sizes();
+        let [mut of_means, mut of_outliers] = [(); 2].map(|()| vec![0.0; self.sphere.dim()]);
         for (&bag, &class) in bags.iter().zip(&targets.of_bag) {
-            let instances = sizes[class] * self.sphere.bags().span(bag).len();
-            let sign = 2.0 * class as f32 - 1.0;
-            add_scaled(&mut difference, sign / instances as f32, &self.bags[bag].sum);
+            let weight = (2.0 * class as f32 - 1.0) / sizes[class] as f32;
+            let size = self.sphere.bags().span(bag).len() as f32;
+            add_scaled(&mut of_means, weight / size, &self.bags[bag].sum);
+            add_scaled(&mut of_outliers, weight, &self.bags[bag].outlier);
         }
-        let length = dot(&difference, &difference).sqrt();
-        scale(&mut difference, 1.0 / length.max(1e-6));
+        let mut differences = vec![of_means, of_outliers];
+        differences.truncate(if self.candidates.is_empty() { 1 } else { 2 });
+        for difference in &mut differences {
+            let length = dot(difference, difference).sqrt();
+            scale(difference, 1.0 / length.max(1e-6));
+        }
         let best = self.sphere.gather(&self.best_candidates(bags, targets, count), run)?;
-        let starts = [&difference[..]].into_iter().chain(best.col_iter().map(slice));
+        let starts = differences.iter().map(Vec::as_slice).chain(best.col_iter().map(slice));
         Ok(starts.map(|start| start.iter().map(|&value| value.into()).collect()).collect())
     }
 
@@ -134,7 +146,12 @@ fn add_tile(
     candidates: &Mat<f32>,
 ) {
     for (summary, own) in summaries.iter_mut().zip(columns) {
-        own.clone().for_each(|i| add_scaled(&mut summary.sum, 1.0, slice(points.col(i))));
+        for point in own.clone().map(|i| slice(points.col(i))) {
+            add_scaled(&mut summary.sum, 1.0, point);
+            if point.last() < summary.outlier.last() {
+                summary.outlier.copy_from_slice(point);
+            }
+        }
     }
     let mut buffer = Mat::zeros(TILE.min(candidates.nrows()), points.ncols());
     for part in blocks(candidates.nrows(), TILE) {
