@@ -241,7 +241,7 @@ typedef struct repsel_csr {
 extern "C" {
 #endif // __cplusplus
 
-// The library's version, such as "0.1.0". The text is static.
+// The library's version, as "major.minor.patch". The text is static.
 const char *repsel_version(void);
 
 // Finds the nearest row of `picks` to each row of `x`, and the distance to it. Ties go to the

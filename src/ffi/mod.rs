@@ -29,7 +29,7 @@ mod video;
 
 use libc::c_char;
 
-/// The library's version, such as "0.1.0". The text is static.
+/// The library's version, as "major.minor.patch". The text is static.
 #[unsafe(no_mangle)]
 pub extern "C" fn repsel_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()

@@ -19,7 +19,7 @@ namespace repsel {
 /// How a solve ended: objective, gap, iterations and converged.
 using Report = repsel_report;
 
-/// The library's version, such as "0.1.0".
+/// The library's version, as "major.minor.patch".
 inline const char *version() noexcept { return repsel_version(); }
 
 /// A failure. `what()` names the argument, the place and the cause.

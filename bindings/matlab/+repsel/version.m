@@ -1,6 +1,6 @@
 function number = version()
 %VERSION The version of the repsel library, as text.
-%   NUMBER = REPSEL.VERSION() gives text such as '0.1.0'.
+%   NUMBER = REPSEL.VERSION() gives text of the form 'major.minor.patch'.
 %
 %   Example:
 %     number = repsel.version();
