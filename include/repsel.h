@@ -125,7 +125,7 @@ typedef struct repsel_keyframes repsel_keyframes;
 
 // Options by name, for any verb. Wherever one is taken, NULL means the defaults. The verb checks
 // names and values, so an unknown name fails there. Every verb takes `threads`: the most threads
-// to use, or 0 (the default) for one a core.
+// to use, or 0 (the default) for one a core, or OMP_NUM_THREADS if that is fewer.
 typedef struct repsel_options repsel_options;
 
 // The typical samples, and which of them stands for each sample.

@@ -10,7 +10,8 @@ use crate::input::{Data, Dialect};
 
 /// A verb with its input file and the common flags.
 pub fn verb(name: &'static str, about: &'static str, file: Arg) -> Command {
-    let threads = valued("threads", "N", "How many threads to use [default: one a core]");
+    let threads =
+        valued("threads", "N", "How many threads to use [default: one a core, or OMP_NUM_THREADS]");
     Command::new(name).about(about).args([
         file.required(true).value_parser(value_parser!(PathBuf)),
         switch("json", "Print every field of the result, as JSON"),

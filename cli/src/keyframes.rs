@@ -54,8 +54,7 @@ fn summarize(
 ) -> Result<(Video, Summarizer)> {
     let weights = options.weights.take();
     let mut summarizer = Summarizer::new(&options)?;
-    let threads = arguments.get_one("threads").copied().unwrap_or(0);
-    let video = video::scan(arguments::file(arguments), threads, run, |frame| {
+    let video = video::scan(arguments::file(arguments), run, |frame| {
         let weight = weights.as_ref().and_then(|weights| weights.get(summarizer.count()));
         Ok(summarizer.push_weighted(frame, None, weight.copied().unwrap_or(1.0))?)
     })?;

@@ -24,7 +24,7 @@ pub type repsel_progress = Option<
 
 /// Options by name, for any verb. Wherever one is taken, NULL means the defaults. The verb checks
 /// names and values, so an unknown name fails there. Every verb takes `threads`: the most threads
-/// to use, or 0 (the default) for one a core.
+/// to use, or 0 (the default) for one a core, or OMP_NUM_THREADS if that is fewer.
 #[derive(Default)]
 pub struct repsel_options {
     values: Vec<(String, Value)>,

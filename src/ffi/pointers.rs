@@ -86,6 +86,20 @@ pub(super) unsafe fn array<'a, T>(start: *const T, count: usize, name: &str) -> 
     Ok(unsafe { std::slice::from_raw_parts(start, count) })
 }
 
+/// An array that the caller may leave out, as NULL with a count of 0.
+///
+/// # Safety
+/// As for [`array`].
+pub(super) unsafe fn optional_array<'a, T>(
+    start: *const T,
+    count: usize,
+    name: &str,
+) -> Result<Option<&'a [T]>> {
+    // SAFETY: the caller vouches for it.
+    let values = unsafe { array(start, count, name) }?;
+    Ok((!start.is_null()).then_some(values))
+}
+
 /// The caller's array for results, zeroed. It must hold exactly `needed` values.
 ///
 /// # Safety

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use super::guard::guard;
 use super::matrix::{repsel_matrix, view};
 use super::options::{repsel_options, settings};
-use super::pointers::{array, create, free, lend, required, store};
+use super::pointers::{create, free, lend, optional_array, required, store};
 use super::status::repsel_status;
 use crate::select::prototypes::{Prototypes, UNLABELED, prototypes};
 
@@ -36,8 +36,7 @@ pub unsafe extern "C" fn repsel_prototypes_new(
     create(out, || {
         let (options, run) = settings(options)?;
         // SAFETY: the header's rule on arrays.
-        let given = unsafe { array(labels, label_count, "labels") }?;
-        let labels = (!labels.is_null()).then_some(given);
+        let labels = unsafe { optional_array(labels, label_count, "labels") }?;
         Ok(repsel_prototypes { found: prototypes(view(x, "X")?, k, labels, &options, &run)? })
     })
 }

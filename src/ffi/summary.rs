@@ -3,7 +3,7 @@
 use super::guard::guard;
 use super::matrix::{repsel_matrix, view};
 use super::options::{repsel_options, settings};
-use super::pointers::{array, output};
+use super::pointers::{optional_array, output};
 use super::status::repsel_status;
 use crate::select::summary::{for_prototypes, for_select};
 
@@ -43,10 +43,9 @@ pub unsafe extern "C" fn repsel_prototypes_summary(
     guard(|| {
         let (x, (options, run)) = (view(x, "X")?, settings(options)?);
         // SAFETY: the header's rule on arrays.
-        let given = unsafe { array(labels, label_count, "labels") }?;
+        let labels = unsafe { optional_array(labels, label_count, "labels") }?;
         // SAFETY: the same.
         let out = unsafe { output(out, count, x.rows(), "out") }?;
-        let labels = (!labels.is_null()).then_some(given);
         out.copy_from_slice(&for_prototypes(x, k, labels, share, &options, &run)?);
         Ok(())
     })

@@ -11,7 +11,7 @@ use std::thread::{self, Thread, ThreadId};
 use std::time::{Duration, Instant};
 
 use super::pool::{Pool, SPIN_TIME};
-use super::{Error, ErrorKind, Result};
+use super::{Error, ErrorKind, Result, system};
 
 const MAX_THREADS: usize = 256;
 const CALLBACK_INTERVAL: Duration = Duration::from_millis(50);
@@ -44,14 +44,20 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// Uses every core and reports to no one.
+    /// Uses the default number of threads, and reports to no one.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Uses at most this many threads, the caller's included; 0 means one a core.
+    /// Uses at most this many threads, the caller's included; 0 means the default: one a core, or
+    /// `OMP_NUM_THREADS` if that is fewer.
     pub fn with_threads(self, threads: usize) -> Self {
         Self { threads, ..self }
+    }
+
+    /// The most threads that the caller or the environment allows, if either sets a limit.
+    pub fn thread_limit(&self) -> Option<usize> {
+        (self.threads > 0).then_some(self.threads).or_else(system::thread_limit)
     }
 
     /// Calls `callback` on this thread, at each stage and about 20 times a second. `Break` cancels.
@@ -204,10 +210,7 @@ impl<'a> Run<'a> {
 
     fn pool(&self) -> Option<&Pool> {
         let start = || {
-            let threads = match self.threads {
-                0 => thread::available_parallelism().map_or(1, usize::from),
-                threads => threads,
-            };
+            let threads = self.thread_limit().unwrap_or_else(system::cores);
             (threads > 1).then(|| Pool::start(threads.min(MAX_THREADS) - 1)).flatten()
         };
         self.pool.get_or_init(start).as_ref()

@@ -1,8 +1,9 @@
 //! Refuses work that cannot fit, because a failed allocation would abort the host.
 //!
 //! Two things can run out. Linux lends memory that it does not have and later kills the process,
-//! so a large request is compared with what is free. A cap on address space (`ulimit -v`) fails
-//! the allocation itself, and also counts what each thread reserves and never touches.
+//! so a large request is compared with what is free. A cap (Windows' commit limit, `ulimit -v`,
+//! or Linux told not to overcommit) fails the allocation itself, and also counts what each thread
+//! reserves and never touches.
 
 use std::cell::Cell;
 
@@ -16,7 +17,7 @@ const SMALL: f64 = 8e6;
 /// Left over by every check, for the small allocations that follow it.
 const SPARE: f64 = 32e6;
 /// A thread's stack, and the heap that glibc maps for it at twice its final size.
-const THREAD_SPACE: f64 = 140e6;
+const THREAD_SPACE: f64 = if cfg!(windows) { 4e6 } else { 140e6 };
 
 thread_local! {
     /// Small requests add up. A thread's first is always checked.
@@ -31,7 +32,7 @@ pub fn ensure<T>(dimensions: &[usize], purpose: &str) -> Result<()> {
     if UNCHECKED.get() < SMALL {
         return Ok(());
     }
-    let is_capped = system::is_address_space_capped();
+    let is_capped = system::limits_reservations();
     if is_capped {
         claim_product_space()?;
     }
@@ -79,15 +80,15 @@ pub fn prefer_large_pages<T>(start: *const T, count: usize) {
     }
 }
 
-/// The most new threads, up to `wanted`, that leave two thirds of the address space for the work.
+/// The most new threads, up to `wanted`, that leave two thirds of a cap for the work.
 pub(super) fn threads_that_fit(wanted: usize) -> usize {
     let each = THREAD_SPACE + product_space();
-    (1..=wanted).take_while(|&count| can_reserve(3.0 * count as f64 * each)).count()
+    (1..=wanted).rfind(|&count| can_reserve(3.0 * count as f64 * each)).unwrap_or(0)
 }
 
-/// Whether a thread can start, and multiply, with no risk from a cap on the address space.
+/// Whether a thread can start, and multiply, with no risk from a cap.
 pub(crate) fn has_room_for_thread() -> bool {
-    !system::is_address_space_capped() || threads_that_fit(1) == 1
+    !system::limits_reservations() || threads_that_fit(1) == 1
 }
 
 /// Makes faer take now, while that can be refused, what it keeps for this thread's products.

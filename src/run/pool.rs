@@ -28,7 +28,7 @@ pub(super) struct Pool {
 impl Pool {
     /// `None` if the system refuses the threads, which leaves the caller to work alone.
     pub(super) fn start(count: usize) -> Option<Self> {
-        let is_capped = system::is_address_space_capped();
+        let is_capped = system::limits_reservations();
         let count = if is_capped { memory::threads_that_fit(count) } else { count };
         if count == 0 {
             return None;

@@ -1,9 +1,21 @@
-//! What the operating system says about memory. Where it says nothing, there is no limit.
+//! What the operating system says about memory and cores. Where it says nothing, there is no limit.
 
-use std::collections::HashMap;
-use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
+use std::{env, fs, thread};
+
+pub(super) fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// The threads that OpenMP's variables allow, if they are fewer than the cores. joblib, Dask and
+/// job schedulers share a machine among their processes in this way.
+pub(super) fn thread_limit() -> Option<usize> {
+    // A list has a number for each level of nesting, outermost first.
+    let limit = |name| env::var(name).ok()?.split(',').next()?.trim().parse().ok();
+    let limits = ["OMP_NUM_THREADS", "OMP_THREAD_LIMIT"].into_iter().filter_map(limit);
+    limits.filter(|&limit| limit > 0).min().filter(|&limit| limit < cores())
+}
 
 /// The memory that can still be used, on this machine and in this process's control groups.
 pub(super) fn free_bytes() -> f64 {
@@ -18,23 +30,35 @@ fn free_in_groups(mount: &Path, groups: &str) -> f64 {
     const UNLIMITED: f64 = 1e18;
     let free = |line: &str| {
         let (controller, group) = line.split_once(':')?.1.split_once(":/")?;
-        let (limit_file, usage_label) = match controller {
-            "" => ("memory.max", "anon "),
-            "memory" => ("memory.limit_in_bytes", "total_rss "),
+        // Cached files give way. Shared memory is counted among them, but does not.
+        let (limit_file, usage_labels) = match controller {
+            "" => ("memory.max", ["anon ", "shmem "]),
+            "memory" => ("memory.limit_in_bytes", ["total_rss ", "total_shmem "]),
             _ => return None,
         };
         let free_in = |group: &Path| {
             let folder = mount.join(controller).join(group);
             let limit = number(&folder.join(limit_file), "").filter(|&limit| limit < UNLIMITED)?;
-            Some(limit - number(&folder.join("memory.stat"), usage_label).unwrap_or(0.0))
+            let usage = |label| number(&folder.join("memory.stat"), label);
+            Some(limit - usage_labels.into_iter().filter_map(usage).sum::<f64>())
         };
         Path::new(group).ancestors().filter_map(free_in).reduce(f64::min)
     };
     groups.lines().filter_map(free).fold(f64::INFINITY, f64::min)
 }
 
+/// Whether memory that is reserved, but never touched, counts against a limit.
+pub(super) fn limits_reservations() -> bool {
+    static IS_STRICT: LazyLock<bool> = LazyLock::new(|| never_overcommits(Path::new("/proc")));
+    cfg!(windows) || *IS_STRICT || is_address_space_capped()
+}
+
+fn never_overcommits(proc: &Path) -> bool {
+    number(&proc.join("sys/vm/overcommit_memory"), "") == Some(2.0)
+}
+
 /// Whether `ulimit -v` or `ulimit -d` is in force.
-pub(super) fn is_address_space_capped() -> bool {
+fn is_address_space_capped() -> bool {
     #[cfg(target_os = "linux")]
     return [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().any(|resource| {
         let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
@@ -46,7 +70,15 @@ pub(super) fn is_address_space_capped() -> bool {
     false
 }
 
+/// The size of the third-level cache, as faer reckons it.
+#[cfg(windows)]
+pub(super) fn cache_bytes() -> f64 {
+    let [_, second, third] = gemm_common::cache::CACHE_INFO.map(|cache| cache.cache_bytes);
+    third.max(4 * second) as f64
+}
+
 /// The size of all the third-level caches together.
+#[cfg(not(windows))]
 pub(super) fn cache_bytes() -> f64 {
     static BYTES: LazyLock<f64> = LazyLock::new(|| {
         let cores = fs::read_dir("/sys/devices/system/cpu").into_iter().flatten().flatten();
@@ -55,7 +87,7 @@ pub(super) fn cache_bytes() -> f64 {
             let sharers = fs::read_to_string(folder.join("shared_cpu_list")).ok()?;
             Some((sharers, number(&folder.join("size"), "")? * 1024.0))
         });
-        caches.collect::<HashMap<_, _>>().values().sum()
+        caches.collect::<std::collections::HashMap<_, _>>().values().sum()
     });
     *BYTES
 }
@@ -71,23 +103,50 @@ fn number(file: &Path, label: &str) -> Option<f64> {
 mod tests {
     use super::*;
 
+    /// What `read` finds in a folder that holds these files.
+    fn with_files<T>(files: &[(&str, &str)], read: impl Fn(&Path) -> T) -> T {
+        let name = format!("repsel-{}-{:?}", std::process::id(), thread::current().id());
+        let folder = env::temp_dir().join(name);
+        for (file, text) in files {
+            fs::create_dir_all(folder.join(file).parent().unwrap()).unwrap();
+            fs::write(folder.join(file), text).unwrap();
+        }
+        let found = read(&folder);
+        fs::remove_dir_all(folder).unwrap();
+        found
+    }
+
     #[test]
     fn the_tightest_group_of_either_version_sets_the_limit() {
-        let mount = std::env::temp_dir().join(format!("repsel-groups-{}", std::process::id()));
-        for (file, text) in [
+        let files = [
             ("job/step/memory.max", "max\n"),
             ("job/memory.max", "900\n"),
             ("job/memory.stat", "anon_thp 5\nanon 100\n"),
             ("memory/job/memory.limit_in_bytes", "9223372036854771712\n"),
             ("memory/memory.limit_in_bytes", "500\n"),
             ("memory/memory.stat", "rss 1\ntotal_rss 200\n"),
-        ] {
-            fs::create_dir_all(mount.join(file).parent().unwrap()).unwrap();
-            fs::write(mount.join(file), text).unwrap();
-        }
-        let free = ["0::/job/step\n", "4:memory:/job\n0::/\n", "1:cpu:/job\n"]
-            .map(|groups| free_in_groups(&mount, groups));
-        fs::remove_dir_all(mount).unwrap();
+        ];
+        let groups = ["0::/job/step\n", "4:memory:/job\n0::/\n", "1:cpu:/job\n"];
+        let free = with_files(&files, |mount| groups.map(|groups| free_in_groups(mount, groups)));
         assert_eq!(free, [800.0, 300.0, f64::INFINITY]);
+    }
+
+    #[test]
+    fn shared_memory_is_in_use_and_cached_files_are_free() {
+        let files = [
+            ("memory.max", "1000\n"),
+            ("memory.stat", "anon 100\nfile 850\nshmem_thp 7\nshmem 600\n"),
+            ("memory/memory.limit_in_bytes", "1000\n"),
+            ("memory/memory.stat", "shmem 1\ntotal_cache 750\ntotal_rss 200\ntotal_shmem 400\n"),
+        ];
+        let groups = ["0::/\n", "4:memory:/\n"];
+        let free = with_files(&files, |mount| groups.map(|groups| free_in_groups(mount, groups)));
+        assert_eq!(free, [300.0, 400.0]);
+    }
+
+    #[test]
+    fn only_strict_accounting_counts_reservations() {
+        let is_strict = |mode| with_files(&[("sys/vm/overcommit_memory", mode)], never_overcommits);
+        assert_eq!(["0\n", "1\n", "2\n"].map(is_strict), [false, false, true]);
     }
 }

@@ -7,6 +7,7 @@ mod fixture;
 mod header;
 #[cfg(unix)]
 mod programs;
+mod version;
 
 /// Whether the tests are to rewrite the generated files that they check.
 fn is_update() -> bool {

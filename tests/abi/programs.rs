@@ -1,5 +1,6 @@
 //! Compiles the programs in tests/c and tests/cpp against the shared library, and runs them: under
-//! valgrind if `REPSEL_VALGRIND` is set.
+//! valgrind if `REPSEL_VALGRIND` is set. For another processor, `CC` and `CXX` name the compilers
+//! and `REPSEL_RUNNER` the emulator.
 
 use std::env;
 use std::ffi::OsStr;
@@ -15,6 +16,18 @@ fn output(command: &mut Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
+fn command<'a>(mut words: impl Iterator<Item = &'a str>) -> Command {
+    let mut command = Command::new(words.next().unwrap());
+    command.args(words);
+    command
+}
+
+/// The command that starts a program that was compiled here.
+fn start(program: &Path) -> Command {
+    let runner = env::var("REPSEL_RUNNER").unwrap_or_default();
+    command(runner.split_whitespace().chain(program.to_str()))
+}
+
 /// Cargo puts the library beside this test.
 fn library() -> PathBuf {
     let name = format!("{}repsel{}", env::consts::DLL_PREFIX, env::consts::DLL_SUFFIX);
@@ -26,19 +39,13 @@ fn compile(source: &str) -> PathBuf {
 }
 
 fn compile_with(source: &str, linked: &OsStr) -> PathBuf {
-    let is_cpp = source.ends_with(".cpp");
-    let host = output(Command::new("rustc").args(["--print", "host-tuple"]));
+    let (variable, usual, standard) = match source.ends_with(".cpp") {
+        true => ("CXX", "c++", "-std=c++17"),
+        false => ("CC", "cc", "-std=c99"),
+    };
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(source.replace(['/', '.'], "_"));
-    let mut compiler = cc::Build::new()
-        .cargo_metadata(false)
-        .host(host.trim())
-        .target(host.trim())
-        .opt_level(0)
-        .cpp(is_cpp)
-        .std(if is_cpp { "c++17" } else { "c99" })
-        .includes(["include", "bindings/cpp"])
-        .get_compiler()
-        .to_command();
+    let mut compiler = command(env::var(variable).as_deref().unwrap_or(usual).split_whitespace());
+    compiler.args([standard, "-Iinclude", "-Ibindings/cpp"]);
     compiler.args(["-g", "-Wall", "-Wextra", "-pedantic", "-Wshadow", "-Wconversion", "-Werror"]);
     output(compiler.arg(source).arg(linked).args(["-lm", "-pthread", "-o"]).arg(&program));
     program
@@ -47,7 +54,7 @@ fn compile_with(source: &str, linked: &OsStr) -> PathBuf {
 fn run(source: &str) -> String {
     let program = compile(&format!("tests/{source}"));
     if env::var_os("REPSEL_VALGRIND").is_none() {
-        return output(&mut Command::new(program));
+        return output(&mut start(&program));
     }
     output(Command::new("tests/memcheck").arg(program))
 }
@@ -65,7 +72,9 @@ programs! {
     c_blocks = "c/blocks.c",
     c_fixture = "c/fixture.c",
     c_host = "c/host.c",
+    c_layout = "c/layout.c",
     c_select = "c/select.c",
+    c_summary = "c/summary.c",
     cpp_blocks = "cpp/blocks.cpp",
     cpp_verbs = "cpp/verbs.cpp",
 }
@@ -73,10 +82,10 @@ programs! {
 /// These measure or cap the process's own memory, or are too long for valgrind.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod native {
-    use super::{Command, compile, compile_with, library, output};
+    use super::{compile, compile_with, library, output, start};
 
     fn run(source: &str) {
-        output(&mut Command::new(compile(&format!("tests/{source}"))));
+        output(&mut start(&compile(&format!("tests/{source}"))));
     }
 
     programs! {
@@ -89,7 +98,7 @@ mod native {
     #[test]
     fn c_unloading() {
         let host = compile_with("tests/c/unloading.c", "-ldl".as_ref());
-        output(Command::new(host).arg(library()));
+        output(start(&host).arg(library()));
     }
 }
 

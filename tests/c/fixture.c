@@ -1,15 +1,20 @@
 // Every verb on the cross-language fixture; see tests/fixture/README.md.
+// Given the paths of models that were fitted to it elsewhere, it checks those instead.
 
 #include "support.h"
 
 enum { SIDE = 48, BAGS = 12, CLASSES = 3, MOST = SIDE * SIDE, MOST_BYTES = 1 << 16 };
 
-static FILE *open_in(const char *folder, const char *name, const char *mode) {
-    char path[4096];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
+static FILE *open_file(const char *path, const char *mode) {
     FILE *file = fopen(path, mode);
     CHECK(file != NULL);
     return file;
+}
+
+static FILE *open_in(const char *folder, const char *name, const char *mode) {
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return open_file(path, mode);
 }
 
 // Reads at most MOST numbers, and returns how many.
@@ -125,9 +130,9 @@ static void check_fitted_model(const repsel_bags *bags, const char *const *label
     repsel_classifier_free(model);
 }
 
-static void check_stored_model(const repsel_bags *bags, const char *const *labels) {
+static void check_stored_model(const char *path, const repsel_bags *bags, const char *const *labels) {
     static uint8_t stored[MOST_BYTES];
-    FILE *file = open_in("tests/fixture", "model.bin", "rb");
+    FILE *file = open_file(path, "rb");
     const size_t stored_size = fread(stored, 1, sizeof stored, file);
     fclose(file);
 
@@ -141,13 +146,10 @@ static void check_stored_model(const repsel_bags *bags, const char *const *label
     repsel_classifier_free(model);
 }
 
-int main(void) {
+int main(int count, char **paths) {
     static double samples[MOST], bag_numbers[MOST];
     CHECK(read_numbers("samples.txt", samples) == SIDE * SIDE);
     const repsel_matrix x = rows_of(samples, SIDE, SIDE);
-    check_picks(&x);
-    check_keyframes(samples);
-    check_prox(&x);
 
     size_t ids[SIDE];
     CHECK(read_numbers("bags.txt", bag_numbers) == SIDE);
@@ -163,8 +165,14 @@ int main(void) {
     const char *of_rows[SIDE];
     for (size_t row = 0; row < SIDE; row++) of_rows[row] = labels[ids[row]];
     const repsel_bags bags = {&x, BAGS, ids};
+
+    for (int i = 1; i < count; i++) check_stored_model(paths[i], &bags, labels);
+    if (count > 1) return 0;
+    check_picks(&x);
+    check_keyframes(samples);
+    check_prox(&x);
     check_fitted_model(&bags, labels, (repsel_labels){NULL, labels, BAGS});
     check_fitted_model(&bags, labels, (repsel_labels){NULL, of_rows, SIDE});
-    check_stored_model(&bags, labels);
+    check_stored_model("tests/fixture/model.bin", &bags, labels);
     return 0;
 }

@@ -2,8 +2,10 @@
 
 #define _POSIX_C_SOURCE 200809L
 #include <pthread.h>
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include "support.h"
 
@@ -88,6 +90,7 @@ static void threads_share_options_but_not_errors(size_t expected) {
     repsel_options_free(options);
 }
 
+#ifndef _WIN32
 static void a_forked_child_can_call(size_t expected) {
     const pid_t child = fork();
     if (child == 0) {
@@ -98,6 +101,7 @@ static void a_forked_child_can_call(size_t expected) {
     int status;
     CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
+#endif
 
 int main(void) {
     double *values = random_values(ROWS * COLS);
@@ -106,7 +110,9 @@ int main(void) {
     OK(work(NULL, &expected));
     progress_can_cancel_at_any_call(expected);
     threads_share_options_but_not_errors(expected);
+#ifndef _WIN32
     a_forked_child_can_call(expected);
+#endif
     free(values);
     return 0;
 }

@@ -18,7 +18,8 @@ const OPENING: &str = "# Options
 Options have the same names and defaults in every language. Where the default is blank, the option
 is unset or its value comes from the data, as its row says. Indices count as the language does.
 
-Every verb also takes `threads`: the most threads to use, or 0 (the default) for one a core.
+Every verb also takes `threads`: the most threads to use, or 0 (the default) for one a core, or
+`OMP_NUM_THREADS` if that is fewer.
 ";
 
 fn section(title: &str, note: &str, options: Vec<OptionInfo>) -> String {

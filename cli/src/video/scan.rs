@@ -29,16 +29,12 @@ impl Video {
 }
 
 /// Hands each frame of a file to `push`.
-pub fn scan(
-    path: &Path,
-    threads: usize,
-    run: &Run,
-    mut push: impl FnMut(Frame) -> Result<()>,
-) -> Result<Video> {
+pub fn scan(path: &Path, run: &Run, mut push: impl FnMut(Frame) -> Result<()>) -> Result<Video> {
     let name = || path.display().to_string();
     let is_file = path.metadata().with_context(name)?.is_file();
     ensure!(is_file, "{} is a folder or a pipe, not a video file", name());
-    let (input, mut count) = (Input { path: path.into(), threads }, 0);
+    let (input, mut count) =
+        (Input { path: path.into(), threads: run.thread_limit().unwrap_or(0) }, 0);
     let filters = format!("{SHRINK},{LOG_FRAMES}");
     let output = ["-vf", &filters, "-strict", "unofficial", "-f", "yuv4mpegpipe"];
     // Turning a phone's frames upright would take time, and show the summariser nothing new.
