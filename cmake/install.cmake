@@ -10,7 +10,7 @@ install(DIRECTORY bindings/cpp/ TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
 install(FILES LICENSE-APACHE LICENSE-MIT DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/repsel")
 
 install(EXPORT repsel NAMESPACE repsel:: FILE repsel-config.cmake DESTINATION "${package_dir}")
-write_basic_package_version_file(repsel-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(repsel-config-version.cmake COMPATIBILITY ${package_compatibility})
 install(FILES "${PROJECT_BINARY_DIR}/repsel-config-version.cmake" DESTINATION "${package_dir}")
 
 file(RELATIVE_PATH pc_to_includes "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")

@@ -4,7 +4,7 @@ project(user LANGUAGES C CXX)
 
 get_filename_component(checkout "${CHECKOUT}" ABSOLUTE)
 if(VIA STREQUAL "find_package")
-  find_package(repsel 0.2 REQUIRED)
+  find_package(repsel ${VERSION} REQUIRED)
 elseif(VIA STREQUAL "add_subdirectory")
   add_subdirectory("${checkout}" repsel)
 else()
