@@ -7,6 +7,10 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#endif
 
 #include <repsel.h>
 
@@ -73,6 +77,10 @@ int main(int argc, char **argv) {
     if (argc != 4 && argc != 5) fail("usage: keyframes_pipe WIDTH HEIGHT FRAMES_A_SECOND [K]");
     size_t width = (size_t)number(argv[1], 1), height = (size_t)number(argv[2], 1);
     size_t k = argc == 5 ? (size_t)number(argv[4], 1) : 0;
+#ifdef _WIN32
+    // As text, the input would end at the first pixel whose value is 26.
+    if (_setmode(_fileno(stdin), _O_BINARY) == -1) fail("the input cannot be read as bytes");
+#endif
 
     repsel_summarizer *summarizer;
     repsel_keyframes *keyframes;
