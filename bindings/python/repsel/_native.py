@@ -14,8 +14,14 @@ from ._declarations import ffi as ffi
 Pointer: TypeAlias = Any
 """A cffi pointer."""
 
-_FILE_NAMES = {"win32": "repsel.dll", "darwin": "librepsel.dylib"}
-lib = ffi.dlopen(str(Path(__file__).with_name(_FILE_NAMES.get(sys.platform, "librepsel.so"))))
+
+def library_path(name: str) -> str:
+    """Where the package keeps the shared library of this name."""
+    pattern = {"win32": "{}.dll", "darwin": "lib{}.dylib"}.get(sys.platform, "lib{}.so")
+    return str(Path(__file__).with_name(pattern.format(name)))
+
+
+lib = ffi.dlopen(library_path("repsel"))
 __version__: str = ffi.string(lib.repsel_version()).decode()
 
 _EXCEPTIONS: dict[int, type[BaseException]] = {

@@ -2,17 +2,18 @@
 
 Python runs signal handlers only between bytecodes, so Ctrl-C is noticed when the library calls
 back, as an exception inside the callback. Any exception there cancels the call, and is raised
-again once the library has returned.
+again once the library has returned. The callback itself is compiled: see `relay/relay.rs`.
 """
 
 import atexit
+import ctypes
 import sys
 import threading
 import time
 from collections.abc import Callable
 from typing import TypeAlias
 
-from ._native import Pointer, call, ffi, lib
+from ._native import Pointer, call, ffi, lib, library_path
 
 Progress: TypeAlias = Callable[[str, float], object] | bool | None
 
@@ -43,6 +44,35 @@ def _is_interactive() -> bool:
     return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
 
 
+def _address(function: object) -> int | None:
+    return ctypes.cast(function, ctypes.c_void_p).value  # type: ignore[arg-type]
+
+
+_PYTHON_FUNCTIONS = tuple(
+    _address(ctypes.pythonapi[name])
+    for name in (
+        "PyGILState_Ensure",
+        "PyGILState_Release",
+        "PyObject_CallFunction",
+        "Py_DecRef",
+        "PyErr_Fetch",
+    )
+)
+_relay = ffi.cast("repsel_progress", _address(ctypes.CDLL(library_path("repsel_relay")).relay))
+_raise_error = ctypes.pythonapi["PyErr_Restore"]
+_raise_error.argtypes, _raise_error.restype = [ctypes.c_void_p] * 3, None
+
+
+class _Context(ctypes.Structure):
+    """What the relay reads and writes."""
+
+    _fields_ = (
+        ("functions", ctypes.c_void_p * len(_PYTHON_FUNCTIONS)),
+        ("listener", ctypes.py_object),
+        ("error", ctypes.c_void_p * 3),
+    )
+
+
 class Watch:
     """Listens to the calls that this thread makes with some options, from `start` to `stop`."""
 
@@ -53,45 +83,32 @@ class Watch:
         wants_bar = progress is True or (progress is None and self.on_main_thread)
         self.bar = _Bar(forced=progress is True) if wants_bar else None
         self.listener = progress if callable(progress) else self.bar
-        self.error: BaseException | None = None
+        self.context: _Context | None = None
 
     def start(self, options: Pointer) -> None:
         if self.listener is not None and not self.on_main_thread:
             _in_background[self] = threading.current_thread()
         # Only the main thread gets signals; others need not take the GIL for nothing.
         if self.on_main_thread or (self.listener is not None and not _exiting.is_set()):
-            call(lib.repsel_options_set_progress, options, _callback, ffi.NULL)
-        _thread.watches.append(self)
+            self.context = _Context(_PYTHON_FUNCTIONS, self.report)
+            call(lib.repsel_options_set_progress, options, _relay, ffi.from_buffer(self.context))
+
+    def report(self, stage: str, fraction: float) -> None:
+        if _exiting.is_set() and not self.on_main_thread:
+            raise SystemExit
+        if self.listener is not None:
+            self.listener(stage, fraction)
 
     def stop(self) -> None:
-        _thread.watches.pop()
+        context, self.context = self.context, None
         _in_background.pop(self, None)
         if self.bar is not None and self.bar.width:
             self.bar.draw("")
-        if self.error is not None:
+        if context is not None and context.error[0]:
             try:
-                raise self.error from self.error.__cause__
-            finally:  # Its traceback would hold this object, and so the caller's arrays.
-                self.error = None
-
-
-class _ThreadState(threading.local):
-    def __init__(self) -> None:
-        # A stack, because a progress function may call the library.
-        self.watches: list[Watch] = []
-
-
-def _report(_context: Pointer, stage: Pointer, fraction: float) -> int:
-    watch = _thread.watches[-1]
-    if _exiting.is_set() and not watch.on_main_thread:
-        raise SystemExit
-    if watch.listener is not None:
-        watch.listener(ffi.string(stage).decode(), fraction)
-    return 0
-
-
-def _keep_error(_kind: object, error: BaseException, _traceback: object) -> None:
-    _thread.watches[-1].error = error
+                _raise_error(*context.error)
+            except BaseException as error:  # Hides the library's own "cancelled".
+                raise error from error.__cause__
 
 
 @atexit.register
@@ -103,7 +120,5 @@ def _cancel_background_calls() -> None:
         time.sleep(0.01)
 
 
-_thread = _ThreadState()
 _in_background: dict[Watch, threading.Thread] = {}
 _exiting = threading.Event()
-_callback = ffi.callback("repsel_progress", _report, error=1, onerror=_keep_error)

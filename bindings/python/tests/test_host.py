@@ -1,10 +1,12 @@
 """Living in a Python process: progress, Ctrl-C, threads, fork and exit."""
 
+import contextlib
 import multiprocessing
 import signal
 import subprocess
 import sys
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -32,6 +34,36 @@ def test_progress_is_heard_on_the_calling_thread():
 def test_an_exception_in_progress_cancels_the_call_and_comes_through():
     with pytest.raises(ZeroDivisionError):
         repsel.select(X, progress=lambda *_: 1 / 0, **ENDLESS)
+
+
+def test_a_cancelled_call_lets_go_of_its_arrays():
+    samples = X.copy()
+    alive = weakref.ref(samples)
+    with contextlib.suppress(ZeroDivisionError):
+        repsel.select(samples, progress=lambda *_: 1 / 0)
+    del samples
+    assert alive() is None
+
+
+def test_a_progress_function_may_call_the_library():
+    heard = []
+    with pytest.raises(ZeroDivisionError):
+        picks(progress=lambda *_: heard.append(picks(progress=False)) or 1 / 0)
+    assert heard == [picks()]
+
+
+WRITABLE_CODE = """
+import numpy, repsel
+heard = []
+repsel.select(numpy.eye(9), progress=lambda *report: heard.append(report))
+assert heard
+print(*(line for line in open("/proc/self/maps") if "wx" in line.split()[1]), end="")
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_no_memory_is_both_writable_and_executable():
+    assert subprocess.check_output([sys.executable, "-c", WRITABLE_CODE], text=True) == ""
 
 
 @pytest.mark.parametrize(
