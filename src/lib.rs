@@ -35,8 +35,8 @@ pub use prox::tv::{TvPlan, prox_tv};
 pub use run::{Error, ErrorKind, Progress, Report, Result, Run, Solver};
 pub use select::prototypes::{Examples, PrototypeOptions, Prototypes, UNLABELED, prototypes};
 pub use select::{
-    AssignOptions, Assignment, DeduplicateOptions, Deduplication, Method, Ranking, SelectOptions,
-    Selection, assign, deduplicate, outlier_scores, select,
+    AssignOptions, Assignment, DeduplicateOptions, Deduplication, Method, OutlierRule, Ranking,
+    SelectOptions, Selection, assign, deduplicate, outlier_scores, select,
 };
 pub use space::kernel::KernelKind;
 pub use space::{Metric, Moments};

@@ -21,7 +21,7 @@ pub(crate) mod summary;
 
 pub use assignment::{AssignOptions, Assignment, assign};
 pub use deduplicate::{DeduplicateOptions, Deduplication, deduplicate};
-pub use options::{Method, Ranking, SelectOptions};
+pub use options::{Method, OutlierRule, Ranking, SelectOptions};
 pub use selection::Selection;
 
 use std::iter::{once, repeat, repeat_n};
@@ -144,7 +144,7 @@ pub fn outlier_scores(x: Matrix, options: &SelectOptions, run: &Run) -> Result<V
     options.validate()?;
     let space = embedding::space(x, options, run)?;
     let embedding = Embedding::for_distances(space.samples(run)?, options, run)?;
-    outliers::scores(&embedding.samples(run)?, run)
+    outliers::scores_by(options.outlier_rule, &embedding.samples(run)?, run)
 }
 
 /// Turns picked members into samples, and adds those that best cover the rest until there are `k`,

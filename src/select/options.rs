@@ -39,6 +39,16 @@ choice! {
     }
 }
 
+choice! {
+    /// What makes a sample an outlier.
+    pub enum OutlierRule {
+        /// Lying alone, or far from the bulk among junk.
+        Auto = "auto",
+        /// Lying alone or far from the bulk, as a distant cluster or a long tail does too.
+        Strict = "strict",
+    }
+}
+
 options! {
     /// How representatives are selected.
     pub struct SelectOptions {
@@ -90,6 +100,9 @@ options! {
         prune_radius: f64 = 0.5 => Bounds::NON_NEGATIVE,
         /// Leave out the samples with an outlier score above 3.5.
         reject_outliers: bool = false,
+        /// The score that `reject_outliers` and `outlier_scores` use. With `strict`, a distant
+        /// cluster or a long tail scores high too.
+        outlier_rule: OutlierRule = OutlierRule::Auto,
         /// Samples already chosen. They come first and count towards k; the rest explain what
         /// these do not.
         include: Vec<usize> = Vec::new(),

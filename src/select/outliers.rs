@@ -8,7 +8,11 @@
 //!
 //! When junk ranges from the far to the barely noticeable, more of it hides just under the
 //! threshold. All scores are then stretched to expose that.
+//!
+//! Under the strict rule every remote sample counts. R solves a stored selection again under the
+//! rule that made it, so a change to that rule changes what users have stored.
 
+use super::OutlierRule;
 use crate::neighbors::{Points, Quantizer, Table, originals};
 use crate::run::{Result, Run, memory};
 use crate::space::Samples;
@@ -36,6 +40,9 @@ const MIN_BULK_SPREAD: (f64, f64) = (0.02, 1.25);
 /// The least spread of the logarithm of a core distance: outright, and times the local dimension.
 /// On a lattice most of those distances are equal, and one step more must not count as far.
 const MIN_CORE_SPREAD: (f64, f64) = (0.05, 0.7);
+/// The strict rule's own core neighbour, and the least spread of its logarithm.
+const STRICT_CORE_NEIGHBOR: usize = 5;
+const STRICT_MIN_CORE_SPREAD: f64 = 0.02;
 /// Remote samples are scattered if their median isolation is above this, and their neighbours are
 /// as far as this share of the bulk. They are near copies at this share of a typical core distance.
 const SCATTERED: (f64, f64) = (2.0, 0.45);
@@ -49,6 +56,11 @@ const MIN_CUTOFF: f64 = 1.5;
 
 /// Each sample's score, in robust standard deviations: near 0 if typical.
 pub fn scores(samples: &Samples, run: &Run) -> Result<Vec<f64>> {
+    scores_by(OutlierRule::Auto, samples, run)
+}
+
+/// Like [`scores`], under either rule.
+pub fn scores_by(rule: OutlierRule, samples: &Samples, run: &Run) -> Result<Vec<f64>> {
     memory::ensure::<[f64; 12]>(&[samples.count()], "scoring outliers")?;
     let samples = &samples.centered();
     let originals = originals(samples, run)?;
@@ -62,16 +74,17 @@ pub fn scores(samples: &Samples, run: &Run) -> Result<Vec<f64>> {
     references.sort_unstable();
     let quantizer = Quantizer::around(samples, &references)?;
     let targets = Points::new(&quantizer, &references, run)?;
+    let counts = neighbor_counts(rule, references.len());
     let radii = map_distances(&quantizer, &distinct, &targets, run, |sample, distances| {
-        Radii::new(distances, references.binary_search(&sample).ok())
+        Radii::new(distances, references.binary_search(&sample).ok(), counts)
     })?;
-    let (found, has_junk) = combine(&radii);
+    let (found, has_junk) = combine(rule, &radii);
     distinct.iter().zip(found).for_each(|(&sample, score)| scores[sample] = score);
 
     // Members of a large cluster are far from all typical samples, yet near to many others.
     let (suspects, radii): (Vec<usize>, Vec<Radii>) =
         distinct.iter().zip(radii).filter(|entry| scores[*entry.0] > THRESHOLD).unzip();
-    if suspects.len() as f64 > CLUSTER_SHARE * distinct.len() as f64 {
+    if rule == OutlierRule::Auto && suspects.len() as f64 > CLUSTER_SHARE * distinct.len() as f64 {
         references.retain(|&reference| scores[reference] <= THRESHOLD);
         let typical = Points::new(&quantizer, &references, run)?;
         let gaps = map_distances(&quantizer, &suspects, &typical, run, |_, distances| {
@@ -94,12 +107,18 @@ pub fn rejected(scores: &[f64]) -> Vec<bool> {
 }
 
 /// Each sample's score, and whether the remote samples are scattered junk.
-fn combine(radii: &[Radii]) -> (Vec<f64>, bool) {
+fn combine(rule: OutlierRule, radii: &[Radii]) -> (Vec<f64>, bool) {
     let bulk: Vec<f64> = radii.iter().map(|r| r.bulk.into()).collect();
     // With few features the central radii are nearly equal, and say little of the data's width.
     let growth = median(radii.iter().map(|r| (r.bulk - r.half_bulk).into()));
     let least_spread = MIN_BULK_SPREAD.0 * median(bulk.iter().copied());
     let remoteness = Standard::new(bulk, least_spread.max(MIN_BULK_SPREAD.1 * growth));
+    if rule == OutlierRule::Strict {
+        let cores = radii.iter().map(|r| logarithm(r.core)).collect();
+        let isolation = Isolation(Standard::new(cores, STRICT_MIN_CORE_SPREAD));
+        let score = |r: &Radii| isolation.score(r.core).max(remoteness.score(r.bulk.into()));
+        return (radii.iter().map(score).collect(), true);
+    }
     let (remote, central): (Vec<&Radii>, Vec<&Radii>) =
         radii.iter().partition(|r| remoteness.score(r.bulk.into()) > THRESHOLD);
     let isolation = Isolation::new(central.iter().map(|r| [r.core, r.outer]));
@@ -129,6 +148,19 @@ fn cutoff(mut scores: Vec<f64>) -> f64 {
     }
 }
 
+/// How many references each of the [`Radii`] takes in, from the bulk down to the core.
+fn neighbor_counts(rule: OutlierRule, references: usize) -> [usize; 5] {
+    let shares = [BULK_SHARE, BULK_SHARE / 2.0, CLUSTER_SHARE];
+    let [bulk, half_bulk, cluster] =
+        shares.map(|share| MIN_GROUP.max((share * references as f64) as usize));
+    match rule {
+        OutlierRule::Auto => [bulk, half_bulk, cluster, OUTER_NEIGHBOR, MIN_GROUP - 1],
+        OutlierRule::Strict => {
+            [bulk + 1, half_bulk + 1, cluster, OUTER_NEIGHBOR, STRICT_CORE_NEIGHBOR]
+        }
+    }
+}
+
 /// How far from a sample one must go to take in ever more of the references.
 #[derive(Clone, Copy)]
 struct Radii {
@@ -141,14 +173,11 @@ struct Radii {
 
 impl Radii {
     /// `own` is the sample's place among the references, if it is one.
-    fn new(distances: &[f32], own: Option<usize>) -> Self {
+    fn new(distances: &[f32], own: Option<usize>, counts: [usize; 5]) -> Self {
         // Distances order as their bits do, and integers are quicker to select among.
         let mut row: Vec<u32> = distances.iter().map(|distance| distance.to_bits()).collect();
         own.map(|own| row.swap_remove(own));
-        let count = |share: f64| MIN_GROUP.max((share * distances.len() as f64) as usize);
-        let counts = [count(BULK_SHARE), count(BULK_SHARE / 2.0), count(CLUSTER_SHARE)];
-        let mut ranks = [counts[0], counts[1], counts[2], OUTER_NEIGHBOR, MIN_GROUP - 1]
-            .map(|count| count.min(row.len()) - 1);
+        let mut ranks = counts.map(|count| count.min(row.len()) - 1);
         let wanted = ranks;
         ranks.sort_unstable();
         let mut end = row.len();

@@ -1,7 +1,7 @@
 //! The part that each sample plays: left out, already chosen, a candidate, or only a target.
 
 use super::checks::{listed, require_room, require_weights};
-use super::{SelectOptions, outliers};
+use super::{OutlierRule, SelectOptions, outliers};
 use crate::run::{Error, Result, Run};
 use crate::space::Samples;
 
@@ -40,7 +40,7 @@ impl Roles {
         require_weights(options.weights.as_deref(), count)?;
         let mut given = options.weights.clone().unwrap_or_else(|| vec![1.0; count]);
         if options.reject_outliers {
-            reject_outliers(samples, &mut given, run)?;
+            reject_outliers(options.outlier_rule, samples, &mut given, run)?;
         }
         let members: Vec<usize> = (0..count).filter(|&i| given[i] > 0.0 || chosen[i]).collect();
         let mean_weight = members.iter().map(|&i| given[i] / members.len() as f64).sum::<f64>();
@@ -84,9 +84,14 @@ impl Roles {
 }
 
 /// Takes the weight from the outliers among the samples that have any.
-fn reject_outliers(samples: &Samples, weights: &mut [f64], run: &Run) -> Result<()> {
+fn reject_outliers(
+    rule: OutlierRule,
+    samples: &Samples,
+    weights: &mut [f64],
+    run: &Run,
+) -> Result<()> {
     let present: Vec<usize> = (0..weights.len()).filter(|&i| weights[i] > 0.0).collect();
-    let scores = outliers::scores(&samples.subset(&present, run)?, run)?;
+    let scores = outliers::scores_by(rule, &samples.subset(&present, run)?, run)?;
     for (&sample, _) in present.iter().zip(outliers::rejected(&scores)).filter(|(_, out)| *out) {
         weights[sample] = 0.0;
     }

@@ -73,7 +73,7 @@ impl Selection {
     pub fn outlier_scores(&self, x: Matrix, run: &Run) -> Result<Vec<f64>> {
         let (options, space) = (&self.recipe.options, space(x, &self.recipe.options, run)?);
         let embedding = Embedding::for_distances(self.input(&space, run)?, options, run)?;
-        outliers::scores(&embedding.samples(run)?, run)
+        outliers::scores_by(options.outlier_rule, &embedding.samples(run)?, run)
     }
 
     fn input<'a>(&self, space: &'a Space, run: &Run) -> Result<Samples<'a>> {

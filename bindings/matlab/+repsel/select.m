@@ -39,6 +39,7 @@ function [s, coefficients, outlier_scores] = select(X, varargin)
 %     'prune', 'prune_radius'
 %                        pass over near-duplicates of better picks
 %     'reject_outliers'  leave outliers out altogether
+%     'outlier_rule'     'auto', or 'strict': a distant cluster is outliers too
 %     'include', 'exclude'
 %                        rows that must, or must not, be picked: indices or a mask
 %     'solver', 'tol', 'max_iter'

@@ -53,6 +53,8 @@ def select(X: ArrayLike, k: SupportsIndex | None = None, **options: Any) -> Sele
         junk. The others order the support; "norm" and "ratio" are the paper's.
     prune, reject_outliers : bool
         Pass over near-duplicates of better picks (see also `prune_radius`); leave outliers out.
+    outlier_rule : {"auto", "strict"}
+        With "strict", a distant cluster or a long tail counts as outliers too.
     include, exclude : indices
         Samples that must be picked; samples that must not.
     solver, tol, max_iter

@@ -200,3 +200,12 @@ def test_explained_is_the_share_of_the_variance_in_the_span_of_the_first_picks()
 
 def test_the_docstring_example_holds():
     assert doctest.testmod(repsel._select) == (0, 2)
+
+
+def test_the_strict_rule_takes_a_distant_cluster_for_outliers():
+    samples = np.random.default_rng(0).normal(size=(760, 16))
+    samples[700:] += 12
+    usual, strict = (repsel.outlier_scores(samples, outlier_rule=r) > 3.5 for r in (None, "strict"))
+    assert usual.sum() <= 7 and strict[700:].all() and strict[:700].sum() <= 7
+    picks = repsel.select(samples, 20, reject_outliers=True, outlier_rule="strict").indices
+    assert picks.max() < 700

@@ -20,19 +20,35 @@ solve_selection <- function(x, k, options) {
   with_options(options, function(handle) .Call(C_select, x, k, handle), x)
 }
 
-# A selection that was saved is solved again, to the same result.
-selection_handle <- function(selection) {
+# A selection that was saved keeps its samples and options, and is solved again on first use.
+selection_handle <- function(selection) live_handle(selection$cache, solve_again(selection))
+
+solve_again <- function(selection) {
   cache <- selection$cache
-  options <- cache$options
-  # One that was saved without `explained` is from when the default ranking was "norm".
-  if (is.null(selection$explained) && is.null(options$ranking)) options$ranking <- "norm"
-  live_handle(cache, solve_selection(cache$x, cache$k, options)$handle)
+  options <- Filter(Negate(is.null), cache$options)
+  solve <- function(defaults) {
+    solve_selection(cache$x, cache$k, c(options, defaults[setdiff(names(defaults), names(options))]))
+  }
+  # One without `explained` was saved by version 0.1, and these were its defaults.
+  defaults <- if (is.null(selection$explained)) list(ranking = "norm", outlier_rule = "strict")
+  found <- solve(defaults)
+  lambda <- selection$lambda1
+  # Another version may end its search at another lambda.
+  if (lambda > 0 && !isTRUE(all.equal(found$lambda1, lambda))) {
+    found <- solve(c(defaults, list(lambda1 = lambda, lambda2 = lambda, lambda3 = lambda)))
+  }
+  cache$support <- found$support
+  found$handle
 }
 
 coef.repsel_selection <- function(object, ...) {
   selection <- selection_handle(object)
   x <- object$cache$x
   values <- t(with_options(list(...), function(handle) .Call(C_coefficients, selection, x, handle)))
+  if (!is.null(object$cache$support)) {
+    # Within `tol`, a second solve may order the support otherwise, or drop a row that is near 0.
+    values <- rbind(values, 0)[match(object$support, object$cache$support, nrow(values) + 1), , drop = FALSE]
+  }
   if (!is.null(sample_names(x))) dimnames(values) <- list(names(object$support), sample_names(x))
   values
 }

@@ -42,6 +42,8 @@ representatives(x, k = NULL, ...)
       junk. The paper's \code{"norm"} and \code{"ratio"}, and \code{"residual"}, order the support.}
     \item{\code{prune}}{Whether to pass over picks within \code{prune_radius} of a better one.}
     \item{\code{reject_outliers}}{Whether to leave outliers out altogether.}
+    \item{\code{outlier_rule}}{\code{"auto"}, or \code{"strict"}, under which a distant cluster or a long tail counts
+      as outliers too.}
     \item{\code{include}, \code{exclude}}{The rows that must be picked, and those that must not:
       as numbers, row names or a logical vector.}
     \item{\code{solver}, \code{tol}, \code{max_iter}}{\code{"auto"} or \code{"fista"}; the relative
