@@ -13,7 +13,13 @@ function repsel_build(folder)
 
 here = fileparts(mfilename('fullpath'));
 root = fileparts(fileparts(here));
-archive = build_crate(root);
+is_octave = exist('OCTAVE_VERSION', 'builtin') > 0;
+[platform, compiler] = describe_host(is_octave);
+search_path = getenv('PATH');
+restorer = onCleanup(@() setenv('PATH', search_path));
+rust_host = find_rust();
+plan = repsel.internal.build_plan(platform, compiler, rust_host);
+made = build_crate(root, plan.target, rust_host);
 
 if nargin < 1
     folder = here;
@@ -34,67 +40,75 @@ mkdir(stage);
 remover = onCleanup(@() remove_folder(stage));
 copyfile(fullfile(here, 'src', '*'), stage);
 copyfile(fullfile(root, 'include', 'repsel.h'), stage);
-copyfile(archive, stage);
-movefile(compile_gateway(stage), folder, 'f');
+copyfile(ending_in(made, plan.linked), fullfile(stage, plan.alias));
+movefile(compile_gateway(stage, plan, is_octave), folder, 'f');
+if plan.has_dll
+    copyfile(ending_in(made, 'repsel.dll'), folder, 'f');
+end
 rehash;
 fprintf('Built repsel. To use it: addpath(''%s'')\n', absolute(folder));
 end
 
-function gateway = compile_gateway(stage)
+function gateway = compile_gateway(stage, plan, is_octave)
 gateway = fullfile(stage, ['repsel_mex.' mexext]);
-files = [dir(fullfile(stage, '*.c')); dir(fullfile(stage, '*.a')); dir(fullfile(stage, '*.lib'))];
-inputs = [fullfile(stage, {files.name}), system_libraries()];
-if ~exist('OCTAVE_VERSION', 'builtin')
-    mex('-largeArrayDims', '-output', gateway, inputs{:}, '-lut');
-elseif mex('-o', gateway, inputs{:}, octave_link_flag()) ~= 0
+sources = dir(fullfile(stage, '*.c'));
+inputs = [fullfile(stage, [{sources.name}, {plan.alias}]), plan.flags];
+if ~is_octave
+    mex('-largeArrayDims', '-output', gateway, inputs{:});
+elseif mex('-o', gateway, inputs{:}) ~= 0
     error('repsel:build', 'the MEX gateway did not compile');
 end
 end
 
-function archive = build_crate(root)
-target = getenv('CARGO_TARGET_DIR');
-if isempty(target)
-    target = fullfile(root, 'target');
+function [platform, compiler] = describe_host(is_octave)
+if is_octave
+    % Its own computer('arch') says maci64 on any Mac, under --traditional.
+    platform = feval('__octave_config_info__', 'canonical_host_type');
+    compiler = 'octave';
+    return
 end
-command = sprintf('%s build --release --manifest-path "%s" --target-dir "%s"', ...
-    find_cargo(), fullfile(root, 'Cargo.toml'), target);
-if system(command) ~= 0
-    error('repsel:build', 'cargo could not build the library; install or update Rust from https://rustup.rs');
+selected = mex.getCompilerConfigurations('C', 'Selected');
+if isempty(selected)
+    error('repsel:build', 'MATLAB has no C compiler; run mex -setup');
 end
-archive = fullfile(target, 'release', 'librepsel.a');
-if ~isfile(archive)
-    archive = fullfile(target, 'release', 'repsel.lib');
-end
+platform = computer('arch');
+compiler = selected(1).ShortName;
 end
 
-function cargo = find_cargo()
+function host = find_rust()
 % A session started from the desktop often lacks rustup's folder in its PATH.
-cargo = 'cargo';
-[is_missing, ~] = system('cargo --version 2>&1');
-installed = fullfile(getenv('HOME'), '.cargo', 'bin', 'cargo');
-if is_missing && isfile(installed)
-    cargo = ['"' installed '"'];
+homes = {getenv('CARGO_HOME'), fullfile(getenv('USERPROFILE'), '.cargo'), fullfile(getenv('HOME'), '.cargo')};
+for home = homes(cellfun(@isfolder, homes))
+    setenv('PATH', [getenv('PATH') pathsep fullfile(home{1}, 'bin')]);
+end
+[~, text] = system('cargo -vV 2>&1');
+host = regexp(text, '(?<=host: )\S+', 'match', 'once');
+if isempty(host)
+    error('repsel:build', 'building repsel needs cargo; install Rust from https://rustup.rs');
 end
 end
 
-function libraries = system_libraries()
-% What Rust's standard library links to.
-if ispc
-    libraries = {'-ladvapi32', '-lbcrypt', '-ldbghelp', '-lntdll', '-luserenv', '-lws2_32'};
-elseif ismac
-    libraries = {'-lm'};
-else
-    libraries = {'-lpthread', '-lm', '-ldl'};
+function made = build_crate(root, target, rust_host)
+% Gives the files that cargo made, wherever its settings put them.
+command = sprintf('cargo build --release --manifest-path "%s"', fullfile(root, 'Cargo.toml'));
+advice = 'update Rust';
+% Naming the host as the target would only move the build, and so repeat it.
+if ~strcmp(target, rust_host) || ~isempty(getenv('CARGO_BUILD_TARGET'))
+    command = [command ' --target ' target];
+    advice = ['this host needs: rustup target add ' target];
 end
+messages = tempname;
+remover = onCleanup(@() delete(messages));
+if system(sprintf('%s --message-format=json-render-diagnostics > "%s"', command, messages)) ~= 0
+    error('repsel:build', 'cargo could not build the library; %s', advice);
+end
+artifacts = regexp(fileread(messages), '\{"reason":"compiler-artifact"[^\n]*', 'match');
+library = jsondecode(artifacts{end});
+made = library.filenames;
 end
 
-function flag = octave_link_flag()
-% Leaves out the unused code, and keeps Rust's symbols out of the host's way.
-if ismac
-    flag = '-Wl,-dead_strip';
-else
-    flag = '-Wl,--gc-sections,--exclude-libs,ALL,--strip-debug';
-end
+function file = ending_in(files, name)
+file = files{endsWith(files, name)};
 end
 
 function folder = absolute(folder)

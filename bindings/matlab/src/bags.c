@@ -48,7 +48,7 @@ static mxArray *new_labels(repsel_labels classes, const double *positions, size_
     for (size_t i = 0; i < count; i++) {
         const size_t position = positions ? (size_t)positions[i] : i;
         if (classes.texts) {
-            mxSetCell(labels, (mwIndex)i, mxCreateString(classes.texts[position]));
+            mxSetCell(labels, (mwIndex)i, new_text(classes.texts[position]));
         } else {
             ((double *)mxGetData(labels))[i] = classes.numbers[position];
         }

@@ -68,6 +68,7 @@ void erase_bar(void);
 mxArray *new_struct(void);
 void set_field(mxArray *result, const char *name, mxArray *value);
 void set_report(mxArray *result, repsel_report report);
+mxArray *new_text(const char *utf8);
 mxArray *new_matrix(size_t rows, size_t cols);
 mxArray *new_numbers(const double *values, size_t count);
 mxArray *new_counts(const size_t *values, size_t count);

@@ -15,6 +15,17 @@ void set_report(mxArray *result, repsel_report report) {
     set_field(result, "converged", mxCreateLogicalScalar(report.converged));
 }
 
+mxArray *new_text(const char *utf8) {
+    size_t length = 0;
+    bool is_ascii = true;
+    for (; utf8[length]; length++) is_ascii &= (unsigned char)utf8[length] < 0x80;
+    if (is_ascii) return mxCreateString(utf8);
+    // Older MATLABs would read the bytes in the system's code page.
+    mxArray *bytes = mxCreateNumericMatrix(1, (mwSize)length, mxUINT8_CLASS, mxREAL);
+    memcpy(mxGetData(bytes), utf8, length);
+    return call_host("repsel.internal.from_utf8", bytes);
+}
+
 mxArray *new_matrix(size_t rows, size_t cols) {
     return mxCreateDoubleMatrix((mwSize)rows, (mwSize)cols, mxREAL);
 }

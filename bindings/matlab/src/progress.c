@@ -5,7 +5,9 @@
 #include <time.h>
 
 #ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
 #include <io.h>
+#include <windows.h>
 #define isatty _isatty
 #else
 #include <unistd.h>
@@ -21,8 +23,17 @@ extern volatile sig_atomic_t octave_interrupt_state;
 #define PRINT(text) (fputs(text, stderr), fflush(stderr))
 #define ASK_FOR_DESKTOP() call_host("isguirunning", NULL)
 #else
-// From libut. It is undocumented, but MATLAB has no other way.
+// This function of libut is undocumented, but MATLAB has no other way.
+#ifdef _WIN32
+// MATLAB has no import library of it for MinGW.
+static bool utIsInterruptPending(void) {
+    HMODULE libut = GetModuleHandleA("libut.dll");
+    FARPROC found = libut ? GetProcAddress(libut, "utIsInterruptPending") : NULL;
+    return found && ((bool (*)(void))(void (*)(void))found)();
+}
+#else
 extern bool utIsInterruptPending(void);
+#endif
 #define IS_INTERRUPTED() utIsInterruptPending()
 #define PRINT(text) mexPrintf("%s", text)
 #define ASK_FOR_DESKTOP() call_host("usejava", mxCreateString("desktop"))
