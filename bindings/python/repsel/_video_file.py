@@ -57,7 +57,7 @@ def _open(path: str) -> Iterator[tuple[Any, Any]]:
     try:
         av = import_module("av")
     except ImportError:
-        raise ImportError("reading a video file needs PyAV: pip install 'repsel[video]'") from None
+        raise ImportError("reading a video file needs PyAV: pip install av") from None
     try:
         with av.open(path) as container:
             stream = container.streams.best("video")

@@ -194,7 +194,7 @@ def test_an_unreadable_file_is_named(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="no video stream"):
         repsel.keyframes(tmp_path / "sound.wav")
     monkeypatch.setitem(sys.modules, "av", None)
-    with pytest.raises(ImportError, match=r"repsel\[video\]"):
+    with pytest.raises(ImportError, match="pip install av"):
         repsel.keyframes(tmp_path / "text.mp4")
 
 
