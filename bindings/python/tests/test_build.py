@@ -2,7 +2,9 @@
 
 import importlib.util
 import json
+import os
 import platform
+import re
 import subprocess
 import sys
 import sysconfig
@@ -112,3 +114,15 @@ def test_a_cross_build_is_asked_of_cargo_and_found_where_it_lands(python_on, mon
 
 def test_rust_names_its_host():
     assert f"host: {hook.rust_host()}\n" in subprocess.check_output(["rustc", "-vV"], text=True)
+
+
+@pytest.mark.skipif(
+    "manylinux" not in os.environ.get("REPSEL_WHEEL", ""), reason="tests/run builds the wheel"
+)
+def test_auditwheel_finds_the_glibc_that_the_wheel_states():
+    wheel = os.environ["REPSEL_WHEEL"]
+    command = [sys.executable, "-m", "auditwheel", "show", wheel]
+    report = " ".join(subprocess.check_output(command, text=True).split())
+    assert 'is consistent with the following platform tag: "manylinux_2_' in report
+    newest = max(map(int, re.findall(r"GLIBC_2\.(\d+)", report)))
+    assert f"-manylinux_2_{max(newest, hook.OLDEST_GLIBC_MINOR)}_" in wheel

@@ -2,6 +2,7 @@
 
 import contextlib
 import multiprocessing
+import os
 import signal
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
+import joblib
 import numpy as np
 import pytest
 
@@ -104,6 +106,22 @@ def test_a_forked_child_can_call():
     with multiprocessing.get_context("fork").Pool(1) as pool:
         found = pool.apply_async(repsel.select, (X, 5), {"threads": 2}).get(timeout=60)
     assert found.indices.tolist() == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux" or joblib.cpu_count() < 2, reason="counts threads")
+def test_joblibs_workers_start_no_threads_unless_asked(monkeypatch):
+    def threads_started(threads):
+        def count(*_):
+            counts.append(len(os.listdir("/proc/self/task")))
+
+        counts, samples = [], np.random.default_rng(0).normal(size=(3000, 32))
+        count()
+        repsel.select(samples, 5, threads=threads, progress=count)
+        return max(counts) - counts[0]
+
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    jobs = map(joblib.delayed(threads_started), [None, 2])
+    assert joblib.Parallel(n_jobs=-1)(jobs) == [0, 1]
 
 
 DAEMON = f"""
