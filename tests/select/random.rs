@@ -187,3 +187,58 @@ fn the_bound_holds_where_only_a_few_edges_break() {
         assert!(fine.objective * (1.0 - fine.gap - 1e-12) <= rough.objective, "seed {seed}");
     });
 }
+
+/// A closed curve, or a random walk, with far more samples than it has bends.
+fn smooth_sequence(count: usize, seed: u64) -> Data {
+    let (mut rng, dim) = (Rng::with_seed(seed), 4);
+    let mut position: Vec<f64> = (0..dim).map(|_| 6.0 * rng.f64()).collect();
+    Data::from_fn(count, dim, |i, j| match seed % 2 {
+        0 => (6.0 * (1 + j) as f64 * i as f64 / count as f64 + position[j]).sin(),
+        _ => {
+            position[j] += normal(&mut rng);
+            position[j]
+        }
+    })
+}
+
+/// Most rows are only bounded here, by the flows of their neighbours. A bound that was too low would
+/// leave a certificate that the reversed sequence, whose measured rows differ, undercuts.
+#[test]
+fn smooth_sequences_are_certified_with_few_rows() {
+    for_each_seed(4, |seed| {
+        let (count, alpha) = (700, Some(30.0));
+        let data = smooth_sequence(count, seed);
+        let weights: Option<Vec<f64>> =
+            (seed > 1).then(|| (0..count).map(|i| 1.0 + (i % 3) as f64).collect());
+        let options = SelectOptions { alpha, weights, ..Default::default() };
+        let rough = data.select(None, &SelectOptions { tol: 1e-3, ..options.clone() });
+        assert!(rough.support.len() < count / 5, "seed {seed}: {}", rough.support.len());
+        let reversed = data.rows(&Vec::from_iter((0..count).rev()));
+        let weights = options.weights.map(|weights| weights.into_iter().rev().collect());
+        let fine = reversed
+            .select(None, &SelectOptions { tol: 1e-6, alpha, weights, ..Default::default() })
+            .report;
+        let rough = rough.report;
+        assert!(rough.objective * (1.0 - rough.gap) <= fine.objective, "seed {seed}");
+        assert!(fine.objective * (1.0 - fine.gap) <= rough.objective, "seed {seed}");
+    });
+}
+
+/// Few samples of many features, each like the last, as frames are: the steps work by atom.
+#[test]
+fn wide_sequences_have_the_gap_that_they_claim() {
+    for_each_seed(6, |seed| {
+        let (mut rng, mut frame) = (Rng::with_seed(seed), [0.0; 200]);
+        let data = Data::from_fn(120, frame.len(), |_, j| {
+            frame[j] += normal(&mut rng) / (1 + j) as f64;
+            frame[j]
+        });
+        let (alpha, tol) = ([3.0, 40.0, 500.0][seed as usize % 3], [1e-4, 1e-7][seed as usize % 2]);
+        let options =
+            SelectOptions { method: Method::Sds, alpha: Some(alpha), tol, ..Default::default() };
+        let (selection, solved) = (data.select(None, &options), data.centered());
+        let (v, lambda) = (data.coefficients(&selection), solved.pull(&solved) / alpha);
+        let objective = solved.objective(&v, [lambda, 0.0, 0.0], &Vec::new(), &Vec::new());
+        assert!(1.0 - solved.sds_bound(&v, lambda) / objective <= 1.1 * tol, "seed {seed}");
+    });
+}

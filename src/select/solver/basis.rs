@@ -11,6 +11,8 @@ use crate::run::{Result, Run, blocks};
 
 /// Vectors made orthogonal to each other one at a time; all else is matrix products.
 const PANEL: usize = 24;
+/// Much has cancelled if no more than this share of a vector's length is left.
+const LITTLE_LEFT: f64 = 0.03;
 
 #[derive(Clone, Debug)]
 pub(in crate::select) struct Basis {
@@ -49,8 +51,11 @@ impl Basis {
                 let lengths: Vec<f64> = panel.col_iter().map(|x| length(slice(x))).collect();
                 self.remove_from(panel.as_mut(), run)?;
                 let floors = lengths.iter().map(|length| tolerance * length);
-                sources =
-                    orthonormalize(&mut panel, floors).iter().map(|&at| sources[at]).collect();
+                let kept = orthonormalize(&mut panel, floors);
+                sources = kept.iter().map(|&(at, _)| sources[at]).collect();
+                if kept.iter().all(|&(at, left)| left > LITTLE_LEFT * lengths[at]) {
+                    break;
+                }
             }
             let (dim, size) = self.vectors.shape();
             let grown = dim.min(size + panel.ncols());
@@ -61,8 +66,9 @@ impl Basis {
     }
 }
 
-/// Keeps the columns that add more than their floor to those before them, and lists them.
-fn orthonormalize(panel: &mut Mat<f64>, floors: impl Iterator<Item = f64>) -> Vec<usize> {
+/// Keeps the columns that add more than their floor to those before them, and lists them, each
+/// with the length that it adds.
+fn orthonormalize(panel: &mut Mat<f64>, floors: impl Iterator<Item = f64>) -> Vec<(usize, f64)> {
     let mut sources = Vec::new();
     for (col, floor) in floors.enumerate() {
         let kept = sources.len();
@@ -77,7 +83,7 @@ fn orthonormalize(panel: &mut Mat<f64>, floors: impl Iterator<Item = f64>) -> Ve
             if kept < col {
                 slice_mut(earlier.rb_mut().col_mut(kept)).copy_from_slice(column);
             }
-            sources.push(col);
+            sources.push((col, length));
         }
     }
     panel.truncate(panel.nrows(), sources.len());

@@ -111,8 +111,7 @@ impl<'a> DenseProblem<'a> {
         }
     }
 
-    /// For each atom a, aᵀR less its diversity outflow and the locality flows that leave the least,
-    /// or any that bring it within λ1. `outflows` covers the first atoms.
+    /// For each atom a, the [`Self::net`] of aᵀR.
     pub fn net_correlations(
         &self,
         atoms: MatRef<f64>,
@@ -120,8 +119,18 @@ impl<'a> DenseProblem<'a> {
         outflows: MatRef<f64>,
         run: &Run,
     ) -> Result<Mat<f64>> {
+        self.net(product(residual.transpose(), atoms, run)?, outflows, run)
+    }
+
+    /// Each correlation less its diversity outflow and the locality flows that leave the least, or
+    /// any that bring it within λ1. `outflows` covers the first atoms.
+    pub fn net(
+        &self,
+        mut correlations: Mat<f64>,
+        outflows: MatRef<f64>,
+        run: &Run,
+    ) -> Result<Mat<f64>> {
         let is_feasible = |values: &[f64]| self.norm(values) <= self.penalties.sparsity;
-        let mut correlations = product(residual.transpose(), atoms, run)?;
         let each = correlations.col_iter_mut().map(slice_mut).enumerate();
         for_each_vector(each, self.count(), run, |workspace, (atom, values)| {
             if *atom < outflows.ncols() {

@@ -57,7 +57,7 @@ pub(in crate::select) fn solve(
             "option 'lambda1' must be at least {least:.3e} for this data"
         )));
     }
-    let (solver, objective_at_zero) = (NewtonSolver::new(&fused, run)?, fused.unexplained());
+    let (solver, objective_at_zero) = (NewtonSolver::new(&fused), fused.unexplained());
     let mut path = Path { problem, options, unit, lambda_max, objective_at_zero, solver, run };
     let alpha = options.alpha.unwrap_or(DEFAULT_ALPHA);
     let is_fixed = options.alpha.is_some() || options.lambda1.is_some();
@@ -121,11 +121,10 @@ impl Path<'_, '_> {
         Solution::empty(self.problem.features.count(), report)
     }
 
-    /// A rough solution's number of rows, and whether the Newton solver sufficed for it.
-    fn scout(&mut self, alpha: f64) -> Result<(usize, bool)> {
+    /// A rough solution's number of rows.
+    fn scout(&mut self, alpha: f64) -> Result<usize> {
         let (penalties, max_iter) = (self.penalties(alpha), self.options.max_iter);
-        let (solution, holds) = self.solver.solve(penalties, SCOUTING_TOL, max_iter, self.run)?;
-        Ok((solution.support.len(), holds))
+        self.solver.count_rows(penalties, SCOUTING_TOL, max_iter, self.run)
     }
 
     /// Raises α while a larger support would improve `ranking = coverage`, and stops short of an α
@@ -135,21 +134,30 @@ impl Path<'_, '_> {
         let enough = (count / SAMPLES_A_ROW).clamp(ENOUGH_ROWS.0, ENOUGH_ROWS.1);
         let enough = enough.min(ROWS_A_PICK * wanted.clamp(1, dim));
         let alphas = LOW_ALPHAS.into_iter().chain([DEFAULT_ALPHA]);
-        let (mut last, mut last_rows) = (None, 0);
+        let (mut tried, mut rows) = (Vec::new(), 0);
         for alpha in alphas.filter(|&alpha| count > LARGE || alpha >= 1.2) {
-            let (rows, holds) = self.scout(alpha)?;
-            if !holds && (last_rows > 0 || count > SMALL) && self.has_edges() {
+            let allows_admm = !self.has_edges() || (rows == 0 && count <= SMALL);
+            if !(allows_admm || self.solver.few_edges_break(self.penalties(alpha), self.run)?) {
                 break;
             }
-            (last, last_rows) = (Some(alpha), rows);
+            tried.push((alpha, allows_admm));
+            rows = self.scout(alpha)?;
             if rows >= enough {
                 break;
             }
         }
-        match last {
-            Some(alpha) => Ok((self.solve_at(alpha)?, alpha)),
-            None => Ok((self.zero(), 1.0)),
+        // Only a full solve shows whether the edges between rows hold.
+        let SelectOptions { tol, max_iter, .. } = *self.options;
+        for (alpha, allows_admm) in tried.into_iter().rev() {
+            if allows_admm {
+                return Ok((self.solve_at(alpha)?, alpha));
+            }
+            let solved = self.solver.solve(self.penalties(alpha), tol, max_iter, self.run)?;
+            if let (solution, true) = solved {
+                return Ok((solution, alpha));
+            }
         }
+        Ok((self.zero(), 1.0))
     }
 
     fn has_edges(&self) -> bool {
@@ -164,7 +172,7 @@ impl Path<'_, '_> {
         if let Some(ample) = ample.filter(|_| count > LARGE && self.options.solver == Solver::Auto)
         {
             for alpha in LOW_ALPHAS {
-                if self.scout(alpha)?.0 >= ample {
+                if self.scout(alpha)? >= ample {
                     return Ok((self.solve_at(alpha)?, alpha));
                 }
             }

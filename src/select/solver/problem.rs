@@ -10,9 +10,6 @@ use crate::select::roles::Roles;
 use crate::select::{Method, SelectOptions};
 use crate::space::Samples;
 
-/// A row whose dual score is this share of λ1 will likely be needed, so it joins a working set.
-pub(super) const ENTRY_SCORE: f64 = 0.99;
-
 /// Everything but the penalties. Samples are the members of the [`Roles`].
 pub(in crate::select) struct Problem<'a> {
     pub features: Features<'a>,

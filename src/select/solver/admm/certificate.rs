@@ -5,9 +5,10 @@
 
 use faer::{Accum, Mat};
 
+use super::norms::best_norms;
 use super::variables::Variables;
 use crate::linalg::simd::scale;
-use crate::linalg::{self, convert, qp, slice_mut, symmetric_product};
+use crate::linalg::{self, slice_mut};
 use crate::run::{Result, Run};
 use crate::select::solver::dense::DenseProblem;
 use crate::select::solver::problem::DualPoint;
@@ -90,16 +91,10 @@ impl Dual {
         for (direction, score) in directions.col_iter_mut().zip(&self.scores) {
             scale(slice_mut(direction), 1.0 / (lambda * score).max(f64::MIN_POSITIVE));
         }
-        let gram = |matrix: Mat<f32>| symmetric_product(matrix.transpose(), matrix.as_ref(), run);
-        let mut hessian = gram(convert(variables.atoms.as_ref()))?;
-        linalg::multiply_entries(
-            hessian.as_mut(),
-            gram(dense.weighted(directions.as_ref()))?.as_ref(),
-        );
-        let norms = dense.norms(variables.rows());
+        let (atoms, norms) = (variables.atoms.as_ref(), dense.norms(variables.rows()));
         let gradient: Vec<f64> = self.scores.iter().map(|score| lambda * (1.0 - score)).collect();
         let new_norms =
-            qp::minimize(hessian.as_ref(), &gradient, &norms, 0.3 * goal * lambda, run)?;
+            best_norms(dense, atoms, directions.as_ref(), &gradient, &norms, goal, run)?;
         let (mut atoms, mut residual) = (variables.atoms.clone(), self.residual.clone());
         for (atom, (new, old)) in atoms.col_iter_mut().zip(new_norms.iter().zip(&norms)) {
             scale(slice_mut(atom), new - old);

@@ -9,11 +9,13 @@
 //!
 //! g holds every penalty, and its prox acts on each row of Z alone. Each [`round`] of steps is
 //! followed by the [`certificate`] and a [`screen`] of all other rows, which gives the duality gap
-//! and the rows to add. A diversity component joins whole and never leaves, because its flows are
-//! part of the certificate even where its rows are zero.
+//! and the rows that could join. Those stay that get a share when all rows take their best
+//! [`norms`]. A diversity component joins whole and never leaves, because its flows are part of the
+//! certificate even where its rows are zero.
 
 mod certificate;
 mod iteration;
+mod norms;
 mod penalty;
 mod round;
 mod screen;
@@ -21,17 +23,21 @@ mod variables;
 
 use self::certificate::{Certificate, Dual};
 use self::round::Rounds;
+use self::screen::Scores;
 use self::variables::Variables;
 use super::components::Components;
 use super::dense::DenseProblem;
-use super::problem::ENTRY_SCORE;
 use super::solution::Solution;
 use crate::run::{Report, Result, Run};
 
 /// A round may add this many rows, or twice as many as are in use.
 const MIN_GROWTH: usize = 16;
 /// A round aims at this share of the last gap: the second once every violating row has joined.
-const GAP_SHARES: [f64; 2] = [0.3, 0.002];
+const GAP_SHARES: [f64; 2] = [0.3, 0.05];
+/// A dual score may pass 1 by this share of `tol` for good...
+const TOLERATED: f64 = 0.5;
+/// ...and for one round by this share of the last gap.
+const POSTPONED: f64 = 0.05;
 
 pub(super) fn solve(
     dense: &DenseProblem,
@@ -47,11 +53,12 @@ pub(super) fn solve(
     let mut rounds = Rounds::new(max_iter - start.report.iterations);
     loop {
         let Dual { residual, point, scores: inside } = &certificate.dual;
-        let mut scores =
-            screen::scores(dense, &variables.samples, residual.as_ref(), &components, run)?;
-        variables.samples.iter().zip(inside).for_each(|(&sample, &score)| scores[sample] = score);
+        let inside = (variables.samples.as_slice(), inside.as_slice());
+        let scores =
+            screen::scores(dense, inside, residual.as_ref(), &components, TOLERATED * tol, run)?;
         let steps = max_iter - rounds.steps_left;
-        let report = Report::from_bounds(certificate.objective, point.bound(&scores), steps, tol);
+        let report =
+            Report::from_bounds(certificate.objective, point.bound(&scores.bounds), steps, tol);
         if report.converged || steps == max_iter {
             return Ok(dense.solution(&variables.samples, variables.rows(), report));
         }
@@ -59,8 +66,23 @@ pub(super) fn solve(
         let (samples, is_complete) = next_working_set(dense, &variables, &scores, &components);
         variables = variables.with_samples(dense, samples, residual.as_ref(), run)?;
         let goal = (GAP_SHARES[usize::from(is_complete)] * report.gap).max(0.9 * tol);
+        let is_isolated = |&row: &usize| components.is_isolated(variables.samples[row]);
+        let rows: Vec<usize> = (0..variables.samples.len()).filter(is_isolated).collect();
+        let margin = (TOLERATED * tol).max(POSTPONED * report.gap);
+        let primal = &mut certificate.residual;
+        if norms::rescale(dense, &mut variables, &rows, primal, margin, goal, run)? {
+            let samples = in_use(dense, &variables, &components);
+            variables = variables.with_samples(dense, samples, residual.as_ref(), run)?;
+        }
         certificate = rounds.run(dense, &mut variables, certificate, goal, run)?;
     }
+}
+
+/// The samples whose rows are not zero, or have a diversity edge.
+fn in_use(dense: &DenseProblem, variables: &Variables, components: &Components) -> Vec<usize> {
+    let rows = variables.samples.iter().copied().zip(dense.norms(variables.rows()));
+    let in_use = rows.filter(|&(sample, norm)| norm > 0.0 || !components.is_isolated(sample));
+    in_use.map(|(sample, _)| sample).collect()
 }
 
 /// The rows in use and those with the highest dual scores, with their whole components; and whether
@@ -68,23 +90,22 @@ pub(super) fn solve(
 fn next_working_set(
     dense: &DenseProblem,
     variables: &Variables,
-    scores: &[f64],
+    Scores { bounds: scores, measured }: &Scores,
     components: &Components,
 ) -> (Vec<usize>, bool) {
     let is_isolated = |sample: usize| components.is_isolated(sample);
-    let rows = variables.samples.iter().copied().zip(dense.norms(variables.rows()));
-    let in_use = rows.filter(|&(sample, norm)| norm > 0.0 || !is_isolated(sample));
-    let mut samples: Vec<usize> = in_use.map(|(sample, _)| sample).collect();
+    let mut samples = in_use(dense, variables, components);
 
-    let is_wanted = |i: &usize| scores[*i] > ENTRY_SCORE && samples.binary_search(i).is_err();
-    let mut added: Vec<usize> = (0..scores.len()).filter(is_wanted).collect();
-    added.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+    let is_wanted = |i: &usize| scores[*i] > 1.0 && samples.binary_search(i).is_err();
+    let mut added: Vec<usize> =
+        measured.iter().chain(&variables.samples).copied().filter(is_wanted).collect();
+    added.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]).then(a.cmp(&b)));
     // A copy would only split its original's row.
     let (originals, mut seen) = (&dense.problem.originals, vec![false; scores.len()]);
     samples.iter().filter(|&&i| is_isolated(i)).for_each(|&i| seen[originals[i]] = true);
     added.retain(|&i| !(is_isolated(i) && std::mem::replace(&mut seen[originals[i]], true)));
     let growth = MIN_GROWTH.max(2 * samples.len());
-    let is_complete = added.get(growth).is_none_or(|&first_left_out| scores[first_left_out] <= 1.0);
+    let is_complete = added.len() <= growth;
     for component in components.of(added.into_iter().take(growth)) {
         samples.extend(components.members(component));
     }

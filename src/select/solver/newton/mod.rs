@@ -11,11 +11,13 @@
 mod atoms;
 mod columns;
 mod diversity;
+mod gram;
 mod residual;
 mod restricted;
 mod schedule;
 mod screen;
 mod solver;
+mod system;
 mod unfused;
 mod violations;
 mod working_set;
@@ -69,8 +71,8 @@ impl<'a> FusedProblem<'a> {
         if features.constraints > 0 {
             scatter.get_mut(..features.constraints, ..).fill(0.0);
             scatter.get_mut(.., ..features.constraints).fill(0.0);
-            estimates =
-                screen::quadratic_forms(atoms, convert(scatter.as_ref()).as_ref(), run)?.into();
+            let (all, form) = (Vec::from_iter(0..atoms.count()), convert(scatter.as_ref()));
+            estimates = screen::quadratic_forms(atoms, &all, form.as_ref(), run)?.into();
         }
         let exact = |samples: &[usize]| {
             let scores = screen::exact(atoms, samples, None, scatter.as_ref(), run)?;

@@ -1,7 +1,12 @@
 //! How exactly, and in which precision, each round of Newton steps works, and when to give up.
 
-/// Single precision reaches this gap.
+/// Single precision reaches this gap, or by atom this share of the bound on a ratio's error.
 const SINGLE_PRECISION_GAP: f64 = 2e-5;
+const TYPICAL_ERROR: f64 = 0.02;
+/// It is of no use once that bound passes this.
+const MAX_SINGLE_ERROR: f64 = 2.0;
+/// Even in double precision, steps by atom may lose no more than this share of `tol`.
+const MAX_DOUBLE_ERROR: f64 = 0.1;
 /// A round aims at this share of the last gap: the second once every violating atom has joined.
 const GAP_SHARES: [f64; 2] = [0.5, 0.01];
 /// Rounds in a row that may make no progress before a precision is given up.
@@ -29,6 +34,10 @@ impl Goal {
 
 pub(super) struct Schedule {
     tol: f64,
+    /// A bound on the error of any ratio in single precision.
+    error: f64,
+    /// Whether this round's steps work by atom.
+    pub by_atom: bool,
     /// Whether single precision is still of use.
     pub single_precision: bool,
     /// Whether the working set has every atom whose score is above λ.
@@ -39,8 +48,27 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(tol: f64, single_precision: bool) -> Self {
-        Self { tol, single_precision, is_complete: false, gap: 1.0, least_gap: 1.0, stalls: 0 }
+    pub fn new(tol: f64, error: f64) -> Self {
+        let (single_precision, is_complete, by_atom) = (error < MAX_SINGLE_ERROR, false, false);
+        Self {
+            tol,
+            error,
+            by_atom,
+            single_precision,
+            is_complete,
+            gap: 1.0,
+            least_gap: 1.0,
+            stalls: 0,
+        }
+    }
+
+    /// Whether steps by atom are exact enough.
+    pub fn allows_by_atom(&self) -> bool {
+        self.error * f64::EPSILON / f64::from(f32::EPSILON) < MAX_DOUBLE_ERROR * self.tol
+    }
+
+    fn single_precision_gap(&self) -> f64 {
+        SINGLE_PRECISION_GAP.max(if self.by_atom { TYPICAL_ERROR * self.error } else { 0.0 })
     }
 
     fn goal(&self, at_once: f64) -> Goal {
@@ -48,7 +76,7 @@ impl Schedule {
     }
 
     pub fn single_precision_goal(&self) -> Goal {
-        self.goal(SINGLE_PRECISION_GAP.max(0.5 * self.tol))
+        self.goal(self.single_precision_gap().max(0.5 * self.tol))
     }
 
     /// After single precision, this mostly confirms what that reached.
@@ -58,7 +86,7 @@ impl Schedule {
 
     /// Whether a round that reached this gap within its working set could be the last.
     pub fn may_finish(&self, gap: f64) -> bool {
-        self.is_complete && gap <= self.tol.max(SINGLE_PRECISION_GAP)
+        self.is_complete && gap <= self.tol.max(self.single_precision_gap())
     }
 
     /// Notes a round's gap over all atoms. False once further rounds are futile.

@@ -1,43 +1,41 @@
 //! Chooses the atoms of each round.
 
 use super::FusedProblem;
-use super::residual::Subspace;
+use super::gram::Gram;
 use crate::run::{Result, Run};
-use crate::select::solver::problem::ENTRY_SCORE;
 
+/// An atom whose dual score is this share of λ will likely be needed, so it joins.
+const ENTRY_SCORE: f64 = 0.99;
 /// A round adds as many atoms as are active, and at least this many: the second if any score is
 /// [`HIGH_SCORE`] times λ.
-const MIN_GROWTH: [usize; 2] = [16, 32];
+const MIN_GROWTH: [usize; 2] = [16, 64];
 const HIGH_SCORE: f64 = 3.0;
 /// While this share of the atoms tried stays active, the support is far off and it adds twice that.
 const EAGER_SHARE: f64 = 0.8;
 
+#[derive(Default)]
 pub(super) struct WorkingSet {
     /// In rising order.
     pub atoms: Vec<usize>,
     pub eta: Vec<f64>,
-    pub subspace: Option<Subspace>,
+    /// Kept while the Newton steps work by atom.
+    pub gram: Option<Gram>,
 }
 
 impl WorkingSet {
-    pub fn new(fused: &FusedProblem, run: &Run) -> Result<Self> {
-        let subspace =
-            Subspace::new(fused.columns.between.as_ref(), fused.problem.features.constraints, run)?;
-        Ok(Self { atoms: Vec::new(), eta: Vec::new(), subspace })
-    }
-
     /// Where an atom is in the set.
     pub fn slot(&self, atom: usize) -> Option<usize> {
         self.atoms.binary_search(&atom).ok()
     }
 
     /// Swaps the inactive atoms for those with the highest squared `scores`. True if none above λ²
-    /// is left out.
+    /// is left out. It keeps a [`Gram`] only if `allows_gram`.
     pub fn update(
         &mut self,
         fused: &FusedProblem,
         scores: &[f64],
         lambda: f64,
+        allows_gram: bool,
         run: &Run,
     ) -> Result<bool> {
         let FusedProblem { atoms, columns, problem, .. } = fused;
@@ -63,11 +61,16 @@ impl WorkingSet {
         }
         next.extend(added);
         next.sort_unstable();
-        if let Some(subspace) = self.subspace.take() {
-            let new: Vec<usize> =
-                next.iter().copied().filter(|&atom| self.slot(atom).is_none()).collect();
-            let new = atoms.load(&new, run)?;
-            self.subspace = subspace.extended(new.as_ref(), columns.between.as_ref(), run)?;
+        let previous = self.gram.take();
+        if allows_gram && next.len() <= atoms.dim() {
+            let (mut vectors, size) = (atoms.load(&next, run)?, next.len());
+            let constraints = 0..problem.features.constraints;
+            vectors
+                .resize_with(atoms.dim(), size + constraints.end, |i, j| f64::from(size + i == j));
+            let places = next.iter().map(|&atom| self.slot(atom));
+            let places = places.chain(constraints.map(|i| Some(self.atoms.len() + i))).collect();
+            let previous = previous.map(|gram| (gram, places));
+            self.gram = Some(Gram::new(vectors, previous, columns.between.as_ref(), run)?);
         }
         self.eta = next.iter().map(|&atom| eta[atom]).collect();
         self.atoms = next;

@@ -91,11 +91,10 @@ impl DeviationTerms {
             + in_use.map(|(square, eta)| square / eta).sum::<f64>()
     }
 
-    /// Adds half of that term's Hessian in η, among the `free` slots.
+    /// Adds half of that term's Hessian in η.
     pub fn add_half_hessian<T: Real>(
         &self,
         mut hessian: MatMut<T>,
-        free: &[usize],
         components: &[UnfusedComponent],
         eta: &[f64],
         lambda: f64,
@@ -105,11 +104,9 @@ impl DeviationTerms {
         let parts =
             run.map(each, |(deviations, own)| deviations.half_hessian(own, eta, lambda, run))?;
         for (slots, part) in parts {
-            let indices: Vec<(usize, usize)> = (slots.iter().enumerate())
-                .filter_map(|(own, slot)| Some((own, free.binary_search(slot).ok()?)))
-                .collect();
-            for &(b, col) in &indices {
-                indices.iter().for_each(|&(a, row)| hessian[(row, col)] += T::narrow(part[(a, b)]));
+            for (&col, part) in slots.iter().zip(part.col_iter()) {
+                let entries = slots.iter().zip(slice(part));
+                entries.for_each(|(&row, &entry)| hessian[(row, col)] += T::narrow(entry));
             }
         }
         Ok(())
