@@ -1,7 +1,7 @@
 //! Adjacency lists, and breadth-first spanning forests.
 
 use super::Edge;
-use crate::run::{Result, Run, check_at};
+use crate::run::{Result, Run, check_at, memory};
 
 /// An edge as seen from one end.
 #[derive(Clone, Copy, Default)]
@@ -28,7 +28,9 @@ impl Adjacency {
             starts[edge.to as usize] += 1;
         }
         (0..nodes).for_each(|node| starts[node + 1] += starts[node]);
-        let mut arcs = vec![Arc::default(); 2 * edges.len()];
+        let mut arcs = Vec::with_capacity(2 * edges.len());
+        memory::prefer_large_pages(arcs.as_ptr(), 2 * edges.len());
+        arcs.resize(2 * edges.len(), Arc::default());
         for (edge, &Edge { from, to, weight }) in edges.iter().enumerate().rev() {
             check_at(edge, run)?;
             for (tail, head, weight) in [(from, to, weight), (to, from, -weight)] {

@@ -26,7 +26,7 @@ pub use plan::{TvPlan, WarmStart, Workspace};
 use crate::data::Matrix;
 use crate::graph::Graph;
 use crate::linalg::simd;
-use crate::run::{ENTRY_WORK, Error, Result, Run, TASK_WORK, task_size};
+use crate::run::{ENTRY_WORK, Error, Result, Run, TASK_WORK, memory, task_size};
 
 /// Levels closer than this share of the largest |z| differ by rounding alone, and are made equal.
 const RESOLUTION: f64 = 16.0 * f64::EPSILON;
@@ -105,6 +105,8 @@ impl Masses<'_> {
 #[inline]
 fn buffer_of<T: Default>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
     if buffer.len() < count {
+        buffer.reserve(count - buffer.len());
+        memory::prefer_large_pages(buffer.as_ptr(), count);
         buffer.resize_with(count, T::default);
     }
     &mut buffer[..count]

@@ -22,6 +22,7 @@ use super::{RESOLUTION, buffer_of, max_magnitude_of};
 use crate::run::{PeriodicCheck, Result, Run, check_if_large};
 use merge::{CutEdge, Merger};
 use preflow::{Node, Preflow, SharedF64, TreeArc};
+use relax::Relaxation;
 use split::Splitter;
 
 /// After this many rounds the component is solved as one group, which needs no further round.
@@ -31,6 +32,7 @@ const MAX_ROUNDS: usize = 40;
 pub(super) struct FlowSolver {
     nodes: Vec<Node>,
     rounds: Rounds,
+    relaxed_levels: Vec<SharedF64>,
     approximate_flows: Vec<SharedF64>,
 }
 
@@ -50,9 +52,9 @@ impl FlowSolver {
         let rounding = RESOLUTION * largest;
         let is_warm = start.begin(network, weight, largest);
         if !is_warm {
-            nodes.iter().zip(z.clone()).for_each(|(node, z)| node.level.set(z));
-            let state = Preflow { network, nodes, flows: &start.flows, weight, rounding };
-            relax::relax(state, None, run)?;
+            let levels = &*buffer_of(&mut self.relaxed_levels, nodes.len());
+            levels.iter().zip(z.clone()).for_each(|(level, z)| level.set(z));
+            Relaxation::new(network, levels, &start.flows, weight).guess(run)?;
             start.sum_outflows(network);
             check_if_large(nodes.len(), run)?;
         }
@@ -81,13 +83,13 @@ impl FlowSolver {
         sweeps: usize,
         run: &Run,
     ) -> Result<()> {
-        let nodes = &*buffer_of(&mut self.nodes, network.members.len());
-        let members = nodes.iter().zip(&network.members);
-        members.clone().for_each(|(node, &member)| node.level.set(values[member as usize]));
+        let levels = &*buffer_of(&mut self.relaxed_levels, network.members.len());
+        let members = levels.iter().zip(&network.members);
+        members.clone().for_each(|(level, &member)| level.set(values[member as usize]));
         let flows = &*buffer_of(&mut self.approximate_flows, network.edges.len());
         flows.iter().for_each(|flow| flow.set(0.0));
-        relax::relax(Preflow { network, nodes, flows, weight, rounding: 0.0 }, Some(sweeps), run)?;
-        members.for_each(|(node, &member)| values[member as usize] = node.level.get());
+        Relaxation::new(network, levels, flows, weight).sweep(sweeps, run)?;
+        members.for_each(|(level, &member)| values[member as usize] = level.get());
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ use std::hint::black_box;
 use super::merge::CutEdge;
 use super::network::Network;
 use super::preflow::{SharedF64, TreeArc, clip};
+use crate::prox::tv::buffer_of;
 
 /// Flows left by values this many times larger would cost digits, so they are not reused.
 const MAX_SHRINKAGE: f64 = 64.0;
@@ -70,7 +71,7 @@ impl WarmFlows {
     pub(super) fn sum_outflows(&mut self, network: &Network) {
         self.age = 0;
         self.outflows.clear();
-        self.outflows.resize(network.members.len(), 0.0);
+        buffer_of(&mut self.outflows, network.members.len());
         for (edge, flow) in network.edges.iter().zip(&self.flows) {
             self.outflows[edge.from as usize] += flow.get();
             self.outflows[edge.to as usize] -= flow.get();
@@ -79,9 +80,10 @@ impl WarmFlows {
 
     fn empty(&mut self, network: &Network) {
         self.flows.clear();
-        self.flows.resize_with(network.edges.len(), SharedF64::default);
+        buffer_of(&mut self.flows, network.edges.len());
         self.forest.clear();
-        self.forest.extend((0..network.members.len() as u32).map(TreeArc::root));
+        let forest = buffer_of(&mut self.forest, network.members.len());
+        (0..).zip(forest).for_each(|(node, branch)| *branch = TreeArc::root(node));
         self.cut_edges.clear();
     }
 
