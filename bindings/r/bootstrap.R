@@ -1,10 +1,11 @@
 # Packs the Rust library and every crate that it needs into the package, so that a tarball made by
-# `R CMD build` installs anywhere, offline. pak, remotes and devtools run this by themselves.
+# `R CMD build` installs anywhere, offline. pkgbuild runs this by itself, and so does `cleanup`.
 #
-#     Rscript bindings/r/bootstrap.R
+#     Rscript bindings/r/bootstrap.R [COPY OF THE PACKAGE]
 
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 package <- normalizePath(dirname(gsub("~+~", " ", script, fixed = TRUE)))
+destination <- normalizePath(c(commandArgs(trailingOnly = TRUE), package)[1])
 source(file.path(package, "tools", "cargo.R"))
 
 without_tables <- function(manifest, names) {
@@ -37,15 +38,16 @@ if (is_checkout(checkout)) {
   setwd(crate)
   for_tests <- c("bench", "dev-dependencies", "profile.release.package")
   writeLines(without_tables(manifest, for_tests), "Cargo.toml")
-  settings <- cargo("vendor", "--respect-source-config", "--versioned-dirs")
+  cargo("vendor", "--quiet", "--respect-source-config", "--versioned-dirs")
+  settings <- c('source.crates-io.replace-with = "vendor"', 'source.vendor.directory = "vendor"')
   writeLines(settings, file.path(".cargo", "config.toml"))
 
-  dir.create(file.path(package, "inst"), showWarnings = FALSE)
+  dir.create(file.path(destination, "inst"), showWarnings = FALSE)
   heading <- "tools/crate.tar.xz holds these Rust crates, unchanged, with any licence files of theirs.\n"
   credits <- vapply(list.files("vendor", full.names = TRUE), credit, "")
-  writeLines(c(heading, credits), file.path(package, "inst", "COPYRIGHTS"), useBytes = TRUE)
+  writeLines(c(heading, credits), file.path(destination, "inst", "COPYRIGHTS"), useBytes = TRUE)
   setwd("..")
-  archive <- file.path(package, "tools", "crate.tar.xz")
+  archive <- file.path(destination, "tools", "crate.tar.xz")
   stopifnot(system2("tar", c("-cJf", "crate.tar.xz", "crate")) == 0)
   stopifnot(file.copy("crate.tar.xz", archive, overwrite = TRUE))
 }
