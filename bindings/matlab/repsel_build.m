@@ -77,7 +77,7 @@ end
 
 function host = find_rust()
 % A session started from the desktop often lacks rustup's folder in its PATH.
-homes = {getenv('CARGO_HOME'), fullfile(getenv('USERPROFILE'), '.cargo'), fullfile(getenv('HOME'), '.cargo')};
+homes = {getenv('CARGO_HOME'), [getenv('USERPROFILE') '/.cargo'], [getenv('HOME') '/.cargo']};
 for home = homes(cellfun(@isfolder, homes))
     setenv('PATH', [getenv('PATH') pathsep fullfile(home{1}, 'bin')]);
 end
