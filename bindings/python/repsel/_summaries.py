@@ -128,9 +128,12 @@ class Prototypes(Verb):
 
 
 def nearest(
-    block: Any, start: int, indices: NDArray[np.intp], picks: Any, metric: str | None
+    block: Any, start: int, indices: NDArray[np.intp], picks: Any, metric: str | None = None
 ) -> NDArray[np.intp]:
-    """The position of each row's nearest pick, for the partition that begins at row `start`."""
+    """The position of each row's nearest pick, for the partition that begins at row `start`.
+
+    Pickled `Picks` hold calls to this by name, those from version 0.1 without a `metric`.
+    """
     assignments = assign(block, picks, metric=metric, threads=1).assignments
     # A pick belongs to itself, even if an earlier one is its copy.
     inside = np.flatnonzero((start <= indices) & (indices < start + len(assignments)))

@@ -30,3 +30,10 @@ def test_a_graph_has_the_same_weights_and_prox():
     graph = STORED["graph"]
     np.testing.assert_array_equal(graph.to_sparse().toarray(), STORED["weights"])
     np.testing.assert_allclose(repsel.prox_tv(STORED["signal"], graph, 0.5), STORED["prox"])
+
+
+def test_the_task_in_stored_dask_picks_still_runs():
+    # A whole pickle would tie this test to one version of Dask.
+    nearest = pickle.loads(b"crepsel._summaries\nnearest\n.")
+    block = np.array([[0.0], [9.0], [1.0], [7.0]])
+    assert nearest(block, 0, np.array([1, 0]), block[[1, 0]]).tolist() == [1, 0, 1, 0]
