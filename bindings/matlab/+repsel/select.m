@@ -44,7 +44,7 @@ function [s, coefficients, outlier_scores] = select(X, varargin)
 %                        rows that must, or must not, be picked: indices or a mask
 %     'solver', 'tol', 'max_iter'
 %                        'auto' or 'fista'; the gap to stop at; the most steps
-%     'threads'          the most threads to use; by default one a core
+%     'threads'          the most to use; by default one a core, or OMP_NUM_THREADS
 %     'progress'         true or false; by default long interactive calls show a bar
 %
 %   Example:

@@ -60,7 +60,7 @@ def select(X: ArrayLike, k: SupportsIndex | None = None, **options: Any) -> Sele
     solver, tol, max_iter
         "auto" or "fista"; the relative duality gap to stop at; the most steps to take.
     threads : int
-        The most threads to use; by default one a core.
+        The most threads to use; by default one a core, or `OMP_NUM_THREADS` if that is fewer.
     progress : callable or bool
         `progress(stage, fraction)` hears how far the call has got, and cancels it by raising.
         By default a long call shows a bar if the session is interactive.

@@ -18,7 +18,8 @@
   Options go in \code{...}, by their full names. \code{NULL} means the default, and an unknown name
   is an error that suggests a near one. Wherever options are taken, these two are among them:
   \describe{
-    \item{\code{threads}}{The most threads to use; by default one a core. The picks are the same
+    \item{\code{threads}}{The most threads to use; by default one a core, or \env{OMP_NUM_THREADS}
+      if that is fewer. The picks are the same
       on any number.}
     \item{\code{progress}}{\code{TRUE} or \code{FALSE} for a progress bar or none, or a function of
       the stage's name and the fraction done. By default an interactive call shows a bar after one
