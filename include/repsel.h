@@ -16,7 +16,7 @@
 //            const; any other call needs it to itself. A call's own threads end before it returns,
 //            so the process may fork between calls. Stop a call through its progress callback,
 //            never with pthread_cancel.
-// Unloading  On Unix, dlclose is safe between calls: once used, the library stays in memory.
+// Unloading  dlclose and FreeLibrary are safe between calls: once used, the library stays loaded.
 
 #ifndef REPSEL_H
 #define REPSEL_H

@@ -20,7 +20,7 @@ thread_local! {
 
 /// Runs the body of an export, and turns an error or a panic into a status and a message.
 pub(super) fn guard(body: impl FnOnce() -> Result<()>) -> repsel_status {
-    #[cfg(unix)]
+    #[cfg(any(unix, windows))]
     super::resident::stay_loaded();
     silence_guarded_panics();
     memory::check_next_request();

@@ -20,7 +20,7 @@ mod options;
 mod pointers;
 mod prototypes;
 mod report;
-#[cfg(unix)]
+#[cfg(any(unix, windows))]
 mod resident;
 mod select;
 mod status;

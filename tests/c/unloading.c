@@ -3,9 +3,16 @@
 
 #define _POSIX_C_SOURCE 200809L
 #include <assert.h>
-#include <dlfcn.h>
 #include <pthread.h>
 #include <repsel.h>
+#ifdef _WIN32
+#include <windows.h>
+#define dlopen(path, flags) LoadLibraryA(path)
+#define dlsym(library, name) (void (*)(void)) GetProcAddress(library, name)
+#define dlclose(library) !FreeLibrary(library)
+#else
+#include <dlfcn.h>
+#endif
 
 #define FIND(library, name) (__extension__(__typeof__(name) *) dlsym(library, #name))
 
@@ -30,9 +37,10 @@ static void *load_call_and_unload(void *rows) {
     assert(FIND(library, repsel_options_set_number)(options, "threads", 3) == REPSEL_OK);
     assert(FIND(library, repsel_options_set_progress)(options, go_on, NULL) == REPSEL_OK);
     assert(FIND(library, repsel_similarity_graph)(&x, options, &graph) == REPSEL_OK);
-    FIND(library, repsel_graph_free)(graph);
+    void (*const finalizer)(repsel_graph *) = FIND(library, repsel_graph_free);
     FIND(library, repsel_options_free)(options);
     assert(dlclose(library) == 0);
+    finalizer(graph);  // As R and Python do, at any later time.
     return NULL;
 }
 
