@@ -145,7 +145,8 @@ impl<'a> Problem<'a> {
             Sparsity::None => {
                 let length = inner(&fit.residuals, dual_scores)
                     - 2.0 * self.ridge * inner(&point.weights, dual_scores);
-                primal - length.max(0.0) / (4.0 * self.ridge)
+                primal
+                    - (length - self.rounding_of_length(point, fit)).max(0.0) / (4.0 * self.ridge)
             }
             Sparsity::Exclusive(mu) => {
                 let mut conjugate = self.ridge_value(point) + self.conjugate(dual_scores, mu);
@@ -160,6 +161,21 @@ impl<'a> Problem<'a> {
             _ => self.loss.entropy(fit, 1.0 / self.dual_norms(dual_scores).fold(1.0, f64::max)),
         };
         (primal, dual)
+    }
+
+    /// The rounding error in rᵀGr. Where G is huge and singular, r stays long at the optimum and
+    /// the sum cancels. Steps that chased what is left would fit the errors in G.
+    fn rounding_of_length(&self, point: &Point, fit: &Fit) -> f64 {
+        let kernel = self.matrix();
+        let size = |column: usize| {
+            let term = |bag: usize| {
+                let at = (bag, column);
+                let residual = fit.residuals[at] - 2.0 * self.ridge * point.weights[at];
+                residual.abs() * kernel[(bag, bag)].abs().sqrt()
+            };
+            (0..kernel.nrows()).map(term).sum::<f64>()
+        };
+        f64::EPSILON * (0..self.loss.columns()).map(|column| size(column).powi(2)).sum::<f64>()
     }
 
     /// h*(v), for l21 with this μ.
