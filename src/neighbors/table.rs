@@ -7,9 +7,9 @@ use faer::MatMut;
 use super::points::{DensePoints, PairwisePoints};
 use super::products::{Lanes, line_by_line};
 use super::tiles::lanes_where;
-use super::{LANES, Panel, Points, TILE_ROWS, Tile};
+use super::{LANES, Panel, Points, TILE_ROWS, Tile, list_below};
 use crate::linalg::simd::{sum_pairs, vectorized};
-use crate::linalg::{slice_mut, strips};
+use crate::linalg::{mirror_lower, slice_mut, strips};
 use crate::run::{ENTRY_WORK, Result, Run, is_short, memory, task_size};
 
 /// Targets that one task handles.
@@ -68,18 +68,11 @@ impl Table {
     /// For each target, the position of the nearest of `candidates`, and the distance to it.
     pub(crate) fn nearest(&self, candidates: impl Iterator<Item = usize>) -> (Vec<u32>, Vec<f32>) {
         let (mut positions, mut least) = (vec![0; self.targets], vec![f32::INFINITY; self.targets]);
-        vectorized(
-            #[inline(always)]
-            || {
-                for (candidate, position) in candidates.zip(0..) {
-                    let best = positions.iter_mut().zip(&mut least);
-                    for ((at, least), &distance) in best.zip(self.row(candidate)) {
-                        *at = if distance < *least { position } else { *at };
-                        *least = if distance < *least { distance } else { *least };
-                    }
-                }
-            },
-        );
+        let mut nearer = Vec::new();
+        for (row, position) in candidates.map(|candidate| self.row(candidate)).zip(0..) {
+            list_below(row, &least, &mut nearer);
+            nearer.drain(..).for_each(|at| (positions[at], least[at]) = (position, row[at]));
+        }
         (positions, least)
     }
 }
@@ -111,10 +104,12 @@ fn estimate(
 ) -> Result<()> {
     let (height, width) = (candidates.codes.count(), targets.codes.count());
     let all: Vec<u32> = (0..height.max(width) as u32).collect();
-    let out = MatMut::from_column_major_slice_mut(distances, width, height);
-    let tasks = strips(out, TASK).map(|(out, part)| (&all[part], out));
+    let is_symmetric = std::ptr::eq(candidates, targets);
+    let mut whole = MatMut::from_column_major_slice_mut(distances, width, height);
+    let tasks = strips(whole.as_mut(), TASK).map(|(out, part)| (&all[part], out));
     let fill = |space: &mut _, (part, mut out): (&[u32], MatMut<f32>)| {
         let panels = Panel::each_of(&targets.codes, part);
+        let height = if is_symmetric { part[0] as usize + part.len() } else { height };
         for rows in all[..height].chunks(TILE_ROWS) {
             run.check()?;
             for (panel, first) in panels.iter().zip((0..).step_by(LANES)) {
@@ -126,7 +121,11 @@ fn estimate(
         Ok(())
     };
     let is_short = is_short((height * width).saturating_mul(targets.codes.dim() + ENTRY_WORK));
-    run.alone_if(is_short, || run.for_each_with(tasks, Vec::new, fill))
+    run.alone_if(is_short, || run.for_each_with(tasks, Vec::new, fill))?;
+    if is_symmetric {
+        mirror_lower(whole);
+    }
+    Ok(())
 }
 
 /// Writes a tile's distances to the columns of `out`, and measures those that it has too roughly.

@@ -22,7 +22,8 @@ use crate::space::Samples;
 const MIN_SAMPLE: usize = 2048;
 const SAMPLES_A_PICK: usize = 16;
 /// Holds the least sample, with the candidates that may be added to it.
-const MAX_CELL: usize = 3 * MIN_SAMPLE / 2;
+const MAX_UNCUT: usize = 3 * MIN_SAMPLE / 2;
+const MAX_CELL: usize = 1024;
 /// Bounds the memory in tables, however many threads there are.
 const CELLS_AT_ONCE: usize = 8;
 
@@ -79,7 +80,8 @@ pub(super) fn fill_distinct(
             greedy(&table, &open, &weights, inside.iter().map(reach).collect(), needed, run)?;
         Ok(found.into_iter().map(|(gain, at)| (gain, inside[at])).collect::<Vec<_>>())
     };
-    let cells = cells(samples, &members, MAX_CELL, run)?;
+    let limit = if members.len() <= MAX_UNCUT { MAX_UNCUT } else { MAX_CELL };
+    let cells = cells(samples, &members, limit, run)?;
     let mut offers = Vec::new();
     for (batch, some) in cells.chunks(CELLS_AT_ONCE).enumerate() {
         run.progress("covering", (batch * CELLS_AT_ONCE) as f64 / cells.len() as f64)?;

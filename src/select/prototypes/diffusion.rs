@@ -11,7 +11,9 @@ use crate::run::{ENTRY_WORK, Result, Run, blocks, task_size};
 /// A client's edges go to this many of the `NEARBY` candidates nearest to it.
 const EDGES: usize = 5;
 const NEARBY: usize = 16;
-const ROUND_TRIPS: usize = 20;
+/// A smaller graph mixes sooner: it gets a round trip for every so many candidates, within limits.
+const CANDIDATES_A_TRIP: usize = 100;
+const ROUND_TRIPS: (usize, usize) = (4, 20);
 const CHANNELS: usize = LANES;
 /// The length of a [`Direction`].
 const UNIT: f32 = 16384.0;
@@ -37,7 +39,7 @@ impl Diffusion {
         let mut rng = fastrand::Rng::with_seed(0);
         let mut signs = |_| Lanes(std::array::from_fn(|_| f32::from(2 * i8::from(rng.bool()) - 1)));
         let mut candidates: Vec<Profile> = shares.iter().map(&mut signs).collect();
-        for _ in 0..ROUND_TRIPS {
+        for _ in 0..(shares.len() / CANDIDATES_A_TRIP).clamp(ROUND_TRIPS.0, ROUND_TRIPS.1) {
             candidates = round_trip(&edges, &shares, &candidates);
             run.check()?;
         }

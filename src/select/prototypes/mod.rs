@@ -56,7 +56,8 @@ options! {
         /// Without labels, prefer picks that the neighbour graph joins to the samples they stand
         /// for. Off, the picks are plain k-medoids.
         neighbor_graph: bool = true,
-        /// Whether every sample is tried as a pick. `auto` does so up to 4,096 distinct samples.
+        /// Whether every sample is tried as a pick. `auto` does so up to 4,096 distinct samples,
+        /// or 2,048 for more than 128 picks.
         search: Search = Search::Auto,
     }
 }

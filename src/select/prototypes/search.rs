@@ -14,15 +14,17 @@ use crate::select::coverage::cells::cells;
 use crate::select::coverage::fill_distinct;
 use crate::select::coverage::sample::weighted_sample;
 
-/// Up to this many distinct samples, one table costs no more than the shortlists would.
+/// Shortlists would be faster from a third of this, but only a full table shows the neighbour graph
+/// well: it is worth over a point of accuracy in labelling.
 const MAX_FULL_TABLE: usize = 4096;
-const FIRST_SAMPLE: usize = 2048;
+const FIRST_SAMPLE: usize = 1280;
 /// Beyond this many, a weighted sample stands for the clients.
 const MAX_CLIENTS: usize = 20_000;
-const MAX_GROUP: usize = 128;
+/// More picks than this are cut into groups of at most half as many.
+const MAX_UNGROUPED: usize = 128;
 /// Bounds the memory in tables, however many threads there are.
 const GROUPS_AT_ONCE: usize = 4;
-const SHORTLISTS: u64 = 3;
+const SHORTLISTS: u64 = 2;
 const CANDIDATES_A_PICK: usize = 7;
 const MIN_SHORTLIST: usize = 256;
 /// The exact search takes candidates in turns, so that a table stays within 512 MB.
@@ -43,6 +45,8 @@ pub fn choose(
     let members = &problem.members;
     let mut picks = problem.seeds.clone();
     let max_full_table = match method {
+        // Each group gets a full table of its own.
+        Search::Auto if k > MAX_UNGROUPED => MAX_FULL_TABLE / 2,
         Search::Auto => MAX_FULL_TABLE,
         Search::Exact => MAX_ENTRIES.isqrt(),
         Search::Approximate => 0,
@@ -58,7 +62,7 @@ pub fn choose(
         search_all(problem, members, &mut picks, k, run)?;
         return Ok((picks, false));
     }
-    match k <= MAX_GROUP {
+    match k <= MAX_UNGROUPED {
         true => search_shortlists(problem, members, &mut picks, k, run)?,
         false => search_groups(problem, &mut picks, k, run)?,
     }
@@ -164,7 +168,7 @@ fn search_groups(problem: &Problem, picks: &mut Vec<usize>, k: usize, run: &Run)
     problem.members.iter().for_each(|&member| is_candidate[member] = problem.allowed[member]);
     fill_distinct(samples, Some(&problem.weights), &is_candidate, picks, k, run)?;
 
-    let groups = cells(samples, picks, MAX_GROUP, run)?;
+    let groups = cells(samples, picks, MAX_UNGROUPED / 2, run)?;
     let mut group_of = vec![0; picks.len()];
     for (group, slots) in groups.iter().enumerate() {
         slots.iter().for_each(|&slot| group_of[slot] = group);

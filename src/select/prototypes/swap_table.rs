@@ -14,8 +14,8 @@ use crate::select::coverage::greedy::greedy;
 
 /// A wrong label costs this many times the mean distance to a pick.
 const LABEL_PENALTY: f64 = 0.6;
-/// The graph's penalties come to one of these shares of the distances: the first within budget.
-const GRAPH_SHARES: [f64; 4] = [0.15, 0.11, 0.07, 0.03];
+/// The graph's penalties come to this share of the distances.
+const GRAPH_SHARE: f64 = 0.11;
 /// Where the picks already follow the graph, what mismatch is left must not be magnified.
 const MIN_MISMATCH: f64 = 0.02;
 
@@ -103,7 +103,7 @@ impl<'a> SwapTable<'a> {
         let mut rows = self.rows(picks);
         let strength = || (LABEL_PENALTY * self.mean_distance(&rows)) as f32;
         let has_changed = match &self.clients.problem.classes {
-            None => self.local_search(|_| |_| 0.0, &mut rows, run)?,
+            None => self.local_search(|_| |_| 0.0, &mut rows, None, run)?,
             Some(classes) => {
                 let strength = *self.clients.label_penalty.get_or_init(strength);
                 let penalties = |candidate: usize| {
@@ -111,7 +111,7 @@ impl<'a> SwapTable<'a> {
                         (classes[self.candidates[candidate]], &self.clients.classes);
                     move |client: usize| strength * f32::from(differ(class, others[client]))
                 };
-                self.local_search(penalties, &mut rows, run)?
+                self.local_search(penalties, &mut rows, None, run)?
             }
         };
         self.store(&rows, picks);
@@ -131,15 +131,10 @@ impl<'a> SwapTable<'a> {
         let mismatches =
             (0..slots.len()).map(|t| diffusion.penalties(rows[slots[t] as usize], 1.0)(t));
         let (mismatch, distance) = (self.clients.mean(mismatches), self.clients.mean(distances));
-        for share in GRAPH_SHARES {
-            let strength = (share * distance / mismatch.max(MIN_MISMATCH)) as f32;
-            let penalties = |candidate| diffusion.penalties(candidate, strength);
-            self.local_search(penalties, &mut rows, run)?;
-            if self.mean_distance(&rows) <= (1.0 + budget) * distance {
-                self.store(&rows, picks);
-                break;
-            }
-        }
+        let strength = (GRAPH_SHARE * distance / mismatch.max(MIN_MISMATCH)) as f32;
+        let penalties = |candidate| diffusion.penalties(candidate, strength);
+        self.local_search(penalties, &mut rows, Some(budget), run)?;
+        self.store(&rows, picks);
         Ok(())
     }
 
@@ -148,11 +143,12 @@ impl<'a> SwapTable<'a> {
         &self,
         penalties: impl Fn(usize) -> Penalty + Sync,
         rows: &mut [usize],
+        budget: Option<f64>,
         run: &Run,
     ) -> Result<bool> {
         let classes = self.candidates.iter().map(|&c| self.clients.problem.class(c)).collect();
         let rules = TableRules { swaps: self, classes, penalties };
-        local_search(&self.table, &self.clients.weights, &rules, rows, run)
+        local_search(&self.table, &self.clients.weights, &rules, rows, budget, run)
     }
 
     fn mean_distance(&self, rows: &[usize]) -> f64 {

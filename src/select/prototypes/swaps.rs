@@ -39,18 +39,21 @@ struct Assignment {
 /// The second assignment when there is one pick. Its cost cancels out of every swap.
 const UNASSIGNED: Assignment = Assignment { slot: usize::MAX, distance: f32::INFINITY, cost: 0.0 };
 
-/// Improves `picks` until no single swap helps, and says whether it changed them.
+/// Improves `picks` until no single swap helps, and says whether it changed them. With a
+/// `budget` it makes one round, and adds at most that share to the sum of distances.
 pub fn local_search(
     table: &Table,
     weights: &[f32],
     rules: &impl Rules,
     picks: &mut [usize],
+    budget: Option<f64>,
     run: &Run,
 ) -> Result<bool> {
     let mut state = State::new(table, weights, rules, picks);
+    state.max_distance = budget.map_or(f64::INFINITY, |budget| (1.0 + budget) * state.distance);
     let all: Vec<usize> = (0..table.candidates()).collect();
     for round in 0..MAX_ROUNDS {
-        let mut proposals = state.screen(&all, run)?;
+        let proposals = state.screen(&all, run)?;
         let kept = proposals.partition_point(Swap::is_promising) + all.len() / RUNNERS_UP;
         let runners_up: Vec<usize> =
             proposals.iter().take(kept).map(|best_swap| best_swap.candidate).collect();
@@ -58,10 +61,12 @@ pub fn local_search(
             return Ok(round > 0);
         }
         for _ in 0..MAX_ROUNDS {
-            proposals = state.screen(&runners_up, run)?;
-            if !state.take(&proposals, run)? {
+            if state.is_over_budget || !state.take(&state.screen(&runners_up, run)?, run)? {
                 break;
             }
+        }
+        if budget.is_some() {
+            break;
         }
     }
     Ok(true)
@@ -96,6 +101,10 @@ struct State<'a, R> {
     losses: Vec<f64>,
     least_loss: f64,
     min_saving: f64,
+    /// The weighted sum of distances, without the penalties.
+    distance: f64,
+    max_distance: f64,
+    is_over_budget: bool,
 }
 
 impl<'a, R: Rules> State<'a, R> {
@@ -113,6 +122,9 @@ impl<'a, R: Rules> State<'a, R> {
             losses,
             least_loss: 0.0,
             min_saving: 0.0,
+            distance: 0.0,
+            max_distance: f64::INFINITY,
+            is_over_budget: false,
         };
         (0..state.picks.len()).for_each(|slot| state.connect(slot));
         state.total_up();
@@ -141,11 +153,13 @@ impl<'a, R: Rules> State<'a, R> {
 
     fn total_up(&mut self) {
         self.losses.fill(0.0);
-        let mut total = 0.0;
-        for [first, second] in &self.nearest_two {
+        let (mut total, mut distance) = (0.0, 0.0);
+        for ([first, second], weight) in self.nearest_two.iter().zip(self.weights) {
+            distance += f64::from(weight * first.distance);
             self.losses[first.slot] += f64::from(second.cost) - f64::from(first.cost);
             total += f64::from(first.cost);
         }
+        self.distance = distance;
         self.least_loss = self.losses.iter().copied().fold(f64::INFINITY, f64::min);
         self.min_saving = MIN_SAVING * total / self.picks.len() as f64;
     }
@@ -171,7 +185,13 @@ impl<'a, R: Rules> State<'a, R> {
             proposals.iter().take_while(|best_swap| best_swap.is_promising())
         {
             if let Some(slot) = self.best_swap(candidate, &mut scratch).slot {
+                let replaced = self.picks[slot];
                 self.swap(slot, candidate);
+                if self.distance > self.max_distance {
+                    self.swap(slot, replaced);
+                    self.is_over_budget = true;
+                    break;
+                }
                 has_swapped = true;
                 run.check()?;
             }
@@ -217,21 +237,32 @@ impl<'a, R: Rules> State<'a, R> {
     }
 
     fn swap(&mut self, slot: usize, candidate: usize) {
+        self.picks[slot] = candidate;
+        let (row, mut orphans) = (self.table.row(candidate), Vec::new());
         for client in 0..self.nearest_two.len() {
             let [first, second] = self.nearest_two[client];
             if first.slot == slot || second.slot == slot {
                 let kept = if first.slot == slot { second } else { first };
                 (self.nearest_two[client], self.second_distances[client]) =
                     ([kept, UNASSIGNED], f32::INFINITY);
-                let others = (0..self.picks.len()).filter(|&s| s != slot && s != kept.slot);
-                // Distances order as their bits do.
-                let key = |&other: &usize| self.table.row(self.picks[other])[client].to_bits();
-                if let Some(next) = others.min_by_key(key) {
-                    self.link(next, client);
+                // Otherwise the candidate is one of its two nearest.
+                if row[client] > second.distance {
+                    orphans.push((client, kept.slot));
                 }
             }
         }
-        self.picks[slot] = candidate;
+        let mut next = vec![(f32::INFINITY, slot); orphans.len()];
+        for other in (0..self.picks.len()).filter(|&other| other != slot) {
+            let row = self.table.row(self.picks[other]);
+            for (next, &(client, kept)) in next.iter_mut().zip(&orphans) {
+                if row[client] < next.0 && other != kept {
+                    *next = (row[client], other);
+                }
+            }
+        }
+        for ((client, _), (_, other)) in orphans.into_iter().zip(next) {
+            self.link(other, client);
+        }
         self.connect(slot);
         self.total_up();
     }
