@@ -9,6 +9,7 @@ const LANES: usize = 32;
 /// Runs `body` with the widest vector instructions that this processor has.
 ///
 /// Mark the closure, and whatever it calls, `#[inline(always)]`: only inlined code gets them.
+/// In it, write `*x = x.min(y)`: with `if` that becomes a masked store, which AMD runs slowly.
 #[inline(always)]
 pub fn vectorized<R>(body: impl FnOnce() -> R) -> R {
     pulp::Arch::new().dispatch(body)
@@ -71,6 +72,8 @@ pub fn scale<T: Real>(out: &mut [T], factor: T) {
 }
 
 /// eˣ for x from −700 to 0, to rounding and with no branch: 2ᵏ times a Taylor series of the remainder.
+///
+/// It does not use `mul_add`, which is a call to a slow routine on a processor without that instruction.
 #[inline(always)]
 pub fn exp_non_positive(x: f64) -> f64 {
     // Adding this leaves the nearest whole number in the low bits.
@@ -85,13 +88,15 @@ pub fn exp_non_positive(x: f64) -> f64 {
         }
         terms
     };
-    let rounded = x.mul_add(std::f64::consts::LOG2_E, ROUNDER);
+    let rounded = x * std::f64::consts::LOG2_E + ROUNDER;
     let k = rounded - ROUNDER;
-    let rest = k.mul_add(-LN_2_LOW, k.mul_add(-LN_2_HIGH, x));
-    let mut series = TAYLOR[12];
-    for power in (0..12).rev() {
-        series = series.mul_add(rest, TAYLOR[power]);
+    let rest = x - k * LN_2_HIGH - k * LN_2_LOW;
+    // The even and the odd terms are two chains, which the processor runs side by side.
+    let (square, mut even, mut odd) = (rest * rest, TAYLOR[12], TAYLOR[11]);
+    for power in [10, 8, 6, 4, 2] {
+        (even, odd) = (even * square + TAYLOR[power], odd * square + TAYLOR[power - 1]);
     }
+    let series = 1.0 + rest * (odd + rest * even);
     f64::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 52))
 }
 

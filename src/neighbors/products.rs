@@ -48,22 +48,21 @@ impl Products<'_> {
     }
 
     fn portable(self, out: &mut [Lanes<f32>]) {
-        self.accumulate::<[i32; 8], 4, 2>(out, |sums, lanes, [a, b]| {
-            let lanes: [Pair; 8] = cast(lanes);
+        self.accumulate::<[i32; LANES], 2>(out, |sums, Lanes(line), [a, b]| {
             let product = |x: i16, y: i16| i32::from(x) * i32::from(y);
-            std::array::from_fn(|i| sums[i] + product(lanes[i][0], a) + product(lanes[i][1], b))
+            for lane in 0..LANES {
+                sums[lane] += product(line[lane][0], a) + product(line[lane][1], b);
+            }
         });
     }
 
-    /// Keeps `ROWS` lines of sums in registers, each as `PARTS` vectors of type `V`.
+    /// Keeps `ROWS` lines of 32-bit sums in registers, each as a `Sums`.
     #[inline(always)]
-    fn accumulate<V: Pod, const PARTS: usize, const ROWS: usize>(
+    fn accumulate<Sums: Pod, const ROWS: usize>(
         self,
         out: &mut [Lanes<f32>],
-        multiply_add: impl Fn(V, V, Pair) -> V,
-    ) where
-        [V; PARTS]: Pod,
-    {
+        multiply_add: impl Fn(&mut Sums, &Lanes<Pair>, Pair),
+    ) {
         let (width, count) = (self.panel.len(), self.rows.len());
         for (span, lines) in self.panel.chunks(SPAN).enumerate() {
             for (first, out) in (0..count).step_by(ROWS).zip(out.chunks_mut(ROWS)) {
@@ -76,7 +75,7 @@ impl Products<'_> {
                     rows[row] = &self.codes[now as usize * width + span * SPAN..][..lines.len()];
                     ahead[row] = later as usize * width + next_span * SPAN;
                 }
-                let mut sums = [[V::zeroed(); PARTS]; ROWS];
+                let mut sums = [Sums::zeroed(); ROWS];
                 for at in 0..lines.len() {
                     // The rows to come lie far apart, where the processor would not look.
                     if at % PAIRS_PER_CACHE_LINE == 0 {
@@ -84,12 +83,9 @@ impl Products<'_> {
                             prefetch(self.codes.as_ptr().wrapping_add(start + at));
                         }
                     }
-                    let lanes: [V; PARTS] = cast(lines[at].0);
+                    line_by_line();
                     for row in 0..ROWS {
-                        for part in 0..PARTS {
-                            sums[row][part] =
-                                multiply_add(sums[row][part], lanes[part], rows[row][at]);
-                        }
+                        multiply_add(&mut sums[row], &lines[at], rows[row][at]);
                     }
                 }
                 for (out, sums) in out.iter_mut().zip(&sums) {
@@ -135,22 +131,30 @@ mod x86 {
 
     #[target_feature(enable = "avx512vnni")]
     fn vnni(products: Products, out: &mut [Lanes<f32>]) {
-        products.accumulate::<__m512i, 2, 8>(out, |sums, lanes, pair| {
-            _mm512_dpwssd_epi32(sums, lanes, _mm512_set1_epi32(cast(pair)))
+        products.accumulate::<[__m512i; 2], 8>(out, |sums, line, pair| {
+            for (sum, lanes) in sums.iter_mut().zip(cast::<_, [__m512i; 2]>(line.0)) {
+                *sum = _mm512_dpwssd_epi32(*sum, lanes, _mm512_set1_epi32(cast(pair)));
+            }
         });
     }
 
     #[target_feature(enable = "avx512bw")]
     fn avx512(products: Products, out: &mut [Lanes<f32>]) {
-        products.accumulate::<__m512i, 2, 8>(out, |sums, lanes, pair| {
-            _mm512_add_epi32(sums, _mm512_madd_epi16(lanes, _mm512_set1_epi32(cast(pair))))
+        products.accumulate::<[__m512i; 2], 8>(out, |sums, line, pair| {
+            for (sum, lanes) in sums.iter_mut().zip(cast::<_, [__m512i; 2]>(line.0)) {
+                *sum =
+                    _mm512_add_epi32(*sum, _mm512_madd_epi16(lanes, _mm512_set1_epi32(cast(pair))));
+            }
         });
     }
 
     #[target_feature(enable = "avx2")]
     fn avx2(products: Products, out: &mut [Lanes<f32>]) {
-        products.accumulate::<__m256i, 4, 2>(out, |sums, lanes, pair| {
-            _mm256_add_epi32(sums, _mm256_madd_epi16(lanes, _mm256_set1_epi32(cast(pair))))
+        products.accumulate::<[__m256i; 4], 2>(out, |sums, line, pair| {
+            for (sum, lanes) in sums.iter_mut().zip(cast::<_, [__m256i; 4]>(line.0)) {
+                *sum =
+                    _mm256_add_epi32(*sum, _mm256_madd_epi16(lanes, _mm256_set1_epi32(cast(pair))));
+            }
         });
     }
 }

@@ -76,7 +76,7 @@ impl<'a> Precomputed<'a> {
         let pairs = out.iter_mut().zip(targets);
         vectorized(
             #[inline(always)]
-            || pairs.for_each(|(d, &to)| *d = if (to != from) & (*d > 0.0) { *d } else { 0.0 }),
+            || pairs.for_each(|(d, &to)| *d = d.max(0.0) * f64::from(to != from)),
         );
     }
 }
@@ -104,9 +104,9 @@ fn scan(matrix: Matrix, rows: Range<usize>, run: &Run) -> Result<Extremes> {
                 || {
                     let greater = |a: f64, b: f64| if a > b { a } else { b };
                     for (at, (&a, &b)) in (0..TILE).zip(line[..width].iter().zip(mirror)) {
-                        greatest[at] = greater(greater(a, b), greatest[at]);
-                        least[at] = greater(greater(-a, -b), least[at]);
-                        asymmetry[at] = greater((a * a - b * b).abs(), asymmetry[at]);
+                        greatest[at] = f64::max(greatest[at], greater(a, b));
+                        least[at] = f64::max(least[at], greater(-a, -b));
+                        asymmetry[at] = f64::max(asymmetry[at], (a * a - b * b).abs());
                         sum[at] += a + b;
                     }
                 },

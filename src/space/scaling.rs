@@ -147,8 +147,7 @@ impl Moments {
             || {
                 for ((value, (sum, square)), (least, greatest)) in values.zip(totals).zip(ends) {
                     (*sum, *square) = (*sum + value, *square + value * value);
-                    *least = if value < *least { value } else { *least };
-                    *greatest = if value > *greatest { value } else { *greatest };
+                    (*least, *greatest) = (least.min(value), greatest.max(value));
                 }
             },
         );

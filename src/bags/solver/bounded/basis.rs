@@ -166,10 +166,9 @@ fn exponentiate(values: &mut [f32]) {
         #[inline(always)]
         || {
             for x in values {
-                let rounded = x.mul_add(std::f32::consts::LOG2_E, ROUNDER);
-                let rest = (rounded - ROUNDER).mul_add(-std::f32::consts::LN_2, *x);
-                let series =
-                    TAYLOR.iter().fold(1.0 / 5040.0, |sum: f32, &term| sum.mul_add(rest, term));
+                let rounded = *x * std::f32::consts::LOG2_E + ROUNDER;
+                let rest = *x - (rounded - ROUNDER) * std::f32::consts::LN_2;
+                let series = TAYLOR.iter().fold(1.0 / 5040.0, |sum: f32, &term| sum * rest + term);
                 let power = f32::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 23));
                 *x = if *x > -40.0 { power } else { 0.0 };
             }
