@@ -6,7 +6,7 @@
 use super::Graph;
 use crate::data::Matrix;
 use crate::neighbors::measure_pairs;
-use crate::neighbors::search::{Request, Search, search};
+use crate::neighbors::search::{Recall, Request, Search, search};
 use crate::run::{Bounds, Options, Result, Run, options};
 use crate::space::{Metric, Samples, Space};
 
@@ -42,7 +42,12 @@ pub struct WeightGraphs {
 }
 
 /// Builds both graphs in one pass over the pairs. A count of 0 leaves that graph without edges.
-pub fn weight_graphs(samples: &Samples, options: &GraphOptions, run: &Run) -> Result<WeightGraphs> {
+pub(crate) fn weight_graphs(
+    samples: &Samples,
+    options: &GraphOptions,
+    recall: Recall,
+    run: &Run,
+) -> Result<WeightGraphs> {
     options.validate()?;
     let mut storage = Vec::new();
     let samples = &samples.by_rows(&mut storage, run)?;
@@ -51,6 +56,7 @@ pub fn weight_graphs(samples: &Samples, options: &GraphOptions, run: &Run) -> Re
         mutual_only: true,
         median: options.n_similar > 0 && options.bandwidth.is_none(),
         method: options.neighbors,
+        recall,
     };
     let found = search(samples, &request, run)?;
     let [near, far] =
@@ -87,5 +93,5 @@ pub fn dissimilarity_graph(x: Matrix, options: &GraphOptions, run: &Run) -> Resu
 fn graphs_of(x: Matrix, options: &GraphOptions, run: &Run) -> Result<WeightGraphs> {
     options.validate()?;
     let space = Space::new(x, options.metric, options.standardize, run)?;
-    weight_graphs(&space.samples(run)?.centered(), options, run)
+    weight_graphs(&space.samples(run)?.centered(), options, Recall::HIGH, run)
 }

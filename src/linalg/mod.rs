@@ -6,6 +6,7 @@
 mod factors;
 mod products;
 pub(crate) mod qp;
+mod scatter;
 pub mod simd;
 pub(crate) mod spectrum;
 
@@ -21,6 +22,7 @@ pub(crate) use self::factors::{damped_cholesky, orthonormal_basis, solve_factore
 pub use self::products::{
     lower_product, multiply, multiply_lower, multiply_tile, product, symmetric_product,
 };
+pub(crate) use self::scatter::scatter;
 use self::simd::{dot, vectorized};
 use crate::run::{Result, blocks, memory};
 

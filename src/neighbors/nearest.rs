@@ -1,6 +1,6 @@
 //! Each sample's nearest other samples, with their distances.
 
-use super::search::{Request, Search, search};
+use super::search::{Recall, Request, Search, search};
 use crate::neighbors::measure_pairs;
 use crate::run::{Result, Run};
 use crate::space::Samples;
@@ -34,7 +34,8 @@ impl Neighbors {
 pub fn nearest(samples: &Samples, k: usize, method: Search, run: &Run) -> Result<Neighbors> {
     let mut storage = Vec::new();
     let samples = &samples.by_rows(&mut storage, run)?;
-    let request = Request { counts: [k, 0], mutual_only: false, median: false, method };
+    let request =
+        Request { counts: [k, 0], mutual_only: false, median: false, method, recall: Recall::HIGH };
     let found = search(samples, &request, run)?;
     let [nearest, _] = &found.neighbors;
     let pairs = nearest.pairs(run)?;

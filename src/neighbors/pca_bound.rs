@@ -16,8 +16,6 @@ use crate::run::{Result, Run, blocks, task_size};
 const FEATURES_PER_AXIS: usize = 8;
 const MIN_AXES: usize = 32;
 const MAX_AXES: usize = 64;
-/// With fewer features than this, the bound saves too little.
-const MIN_FEATURES: usize = 4 * MIN_AXES;
 /// Axes that hold less than this share of the squared norms rule out too few pairs.
 const MIN_SHARE: f64 = 0.6;
 /// The axes come from this many samples and power steps.
@@ -32,9 +30,12 @@ pub(crate) struct PcaBound {
 }
 
 impl PcaBound {
+    /// With fewer features than this, the bound saves too little.
+    pub(crate) const MIN_FEATURES: usize = 4 * MIN_AXES;
+
     /// `None` if the bound would not pay. `members` are the samples that matter.
     pub(crate) fn new(full: &Quantized, members: &[u32], run: &Run) -> Result<Option<Self>> {
-        if full.dim() < MIN_FEATURES {
+        if full.dim() < Self::MIN_FEATURES {
             return Ok(None);
         }
         let mut probes = linalg::zeros::<f32>(full.dim(), PROBES, "the search for neighbours")?;

@@ -125,6 +125,16 @@ impl Quantized {
         );
     }
 
+    /// Each of some rounded samples.
+    pub(super) fn decoded<'a>(&self, members: impl IntoIterator<Item = &'a u32>) -> Vec<Vec<f32>> {
+        let decode = |&member: &u32| {
+            let mut point = vec![0.0; self.dim()];
+            self.decode(member, &mut point);
+            point
+        };
+        members.into_iter().map(decode).collect()
+    }
+
     /// The number of samples.
     pub(crate) fn count(&self) -> usize {
         self.scales.len()

@@ -5,13 +5,11 @@
 
 use crate::data::Matrix;
 use crate::linalg::simd::vectorized;
-use crate::run::{Result, memory};
+use crate::run::Result;
 use crate::space::{Pairwise, Samples};
 
 /// What the unit measures. It is large, so that f32 can square a wide range of lengths.
 const UNIT: f64 = (1u64 << 40) as f64;
-/// The origin is the median of this many samples.
-const PROBES: usize = 9;
 
 /// An origin and a unit. Only points from the same quantiser can be compared.
 pub(crate) struct Quantizer<'a> {
@@ -24,12 +22,13 @@ pub(crate) struct Quantizer<'a> {
 impl<'a> Quantizer<'a> {
     /// A quantiser for all the samples.
     pub(super) fn new(samples: &Samples<'a>) -> Result<Self> {
-        Self::with_probes(samples, probes(samples.count()))
+        Self::around(samples, &Vec::from_iter(0..samples.count()))
     }
 
     /// A quantiser for samples near `members`, which must not be empty.
     pub(crate) fn around(samples: &Samples<'a>, members: &[usize]) -> Result<Self> {
-        Self::with_probes(samples, probes(members.len()).map(|position| members[position]))
+        let (matrix, origin) = (samples.matrix(), samples.rough_median(members)?);
+        Ok(Self { matrix, pairwise: samples.pairwise(), origin, factor: factor(samples) })
     }
 
     /// What one scaled unit of the samples measures in any table of theirs.
@@ -40,23 +39,6 @@ impl<'a> Quantizer<'a> {
     /// What one of the caller's units measures here.
     pub(super) fn unit(&self) -> f64 {
         (self.factor * UNIT).min(f64::MAX)
-    }
-
-    fn with_probes(samples: &Samples<'a>, probes: [usize; PROBES]) -> Result<Self> {
-        let (matrix, dim) = (samples.matrix(), samples.dim());
-        let mut rows = memory::filled(0.0, PROBES * dim, "a block of samples")?;
-        matrix.read_rows(&probes, &mut rows);
-        // Odd-even sort, of every feature at once.
-        for round in 0..PROBES {
-            for two in rows[round % 2 * dim..].chunks_exact_mut(2 * dim) {
-                let (low, high) = two.split_at_mut(dim);
-                for (a, b) in low.iter_mut().zip(high) {
-                    (*a, *b) = (if *a < *b { *a } else { *b }, if *a < *b { *b } else { *a });
-                }
-            }
-        }
-        let origin = rows[PROBES / 2 * dim..][..dim].to_vec();
-        Ok(Self { matrix, pairwise: samples.pairwise(), origin, factor: factor(samples) })
     }
 
     /// Writes the point of a row of the caller's own values.
@@ -71,11 +53,6 @@ impl<'a> Quantizer<'a> {
             },
         );
     }
-}
-
-/// Golden-ratio steps are even, yet in step with no period in the data.
-fn probes(count: usize) -> [usize; PROBES] {
-    std::array::from_fn(|i| ((0.5 + 0.618_034 * i as f64).fract() * count as f64) as usize)
 }
 
 fn factor(samples: &Samples) -> f64 {

@@ -78,6 +78,15 @@ impl<'a> Shortlists<'a> {
         limits
     }
 
+    /// The greatest limit among some samples.
+    #[inline(always)]
+    pub(crate) fn greatest_limit(&self, queries: &[u32]) -> f32 {
+        let limits = self.limits(queries);
+        limits
+            .into_iter()
+            .fold(f32::NEG_INFINITY, |most, limit| if limit > most { limit } else { most })
+    }
+
     /// A sample's candidates, best estimate first.
     pub(crate) fn of(&self, query: u32) -> MutexGuard<'_, Vec<Candidate>> {
         self.lists[query as usize].lock().unwrap_or_else(PoisonError::into_inner)
@@ -116,7 +125,7 @@ impl<'a> Shortlists<'a> {
                         let held = place.0;
                         for lane in 0..LANES {
                             let (a, b) = (held[lane], carried[lane]);
-                            place.0[lane] = if a < b { a } else { b };
+                            place.0[lane] = a.min(b);
                             carried[lane] = if a > b { a } else { b };
                         }
                     }

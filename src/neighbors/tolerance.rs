@@ -10,7 +10,7 @@ use super::{Quantized, Side};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tolerance {
     pub(super) share: f32,
-    arithmetic: f32,
+    pub(super) arithmetic: f32,
     floor: f32,
 }
 

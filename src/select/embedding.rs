@@ -2,7 +2,7 @@
 //!
 //! With L Lᵀ the kernel among some landmark samples, sample x gets L⁻¹ k(landmarks, x). That is
 //! exact if every sample is a landmark, and otherwise the Nyström approximation. Sparse rows and
-//! precomputed distances first get their principal coordinates.
+//! precomputed distances first get their principal coordinates, and wide data is rotated.
 
 use faer::{Accum, Mat, MatMut};
 
@@ -14,7 +14,7 @@ use crate::run::{Error, OptionValue, Result, Run, blocks, memory};
 use crate::space::kernel::{
     GAMMA_SAMPLES, Kernel, KernelKind, require_non_negative, require_symmetric, spread_sample,
 };
-use crate::space::{Metric, Samples, Space, principal_coordinates};
+use crate::space::{Metric, Samples, Space, principal_coordinates, rotated};
 
 /// By default, every sample is a landmark up to this many.
 const EXACT_SAMPLES: usize = 2048;
@@ -25,6 +25,8 @@ const LANDMARKS: (usize, usize) = (64, 1024);
 const PRINCIPAL_AXES: usize = 384;
 /// A sample's coordinates may be this much too long, from rounding in the kernel.
 const LENGTH_SLACK: f64 = 1e-2;
+/// Rotating pays once there are this many features a sample.
+const WIDE: f64 = 1.25;
 const BLOCK: usize = 128;
 
 /// The rows of `x` under the options' metric.
@@ -59,10 +61,14 @@ impl<'a> Embedding<'a> {
     }
 
     pub fn new(samples: Samples<'a>, options: &SelectOptions, run: &Run) -> Result<Self> {
+        let count = samples.count();
         let Some(pairwise) = samples.pairwise() else {
+            if options.kernel == KernelKind::Linear && samples.dim() as f64 > WIDE * count as f64 {
+                let values = rotated(&samples, !options.center, run)?;
+                return Ok(Self::Coordinates { values, count, is_exact: true });
+            }
             return Self::of_kernel(samples, options, run);
         };
-        let count = samples.count();
         let rank = (COORDINATES / count).clamp(LANDMARKS.0, PRINCIPAL_AXES);
         let rank = options.landmarks.unwrap_or(if count <= LANDMARKS.1 { count } else { rank });
         let (values, keeps_distances) = principal_coordinates(pairwise, rank, run)?;
@@ -110,7 +116,7 @@ impl<'a> Embedding<'a> {
             Self::Linear(samples) => Ok(samples.clone()),
             Self::Coordinates { values, count, .. } => {
                 let coordinates = Matrix::from_rows(values, *count, values.len() / count)?;
-                Samples::new(coordinates, "the kernel", run)
+                Samples::of_coordinates(coordinates, run)
             }
         }
     }

@@ -32,7 +32,7 @@ use self::roles::Roles;
 use self::selection::{Recipe, fingerprint};
 use self::solver::{Optimum, Problem};
 use crate::data::Matrix;
-use crate::neighbors::{self, Search};
+use crate::neighbors::{self, search::Recall};
 use crate::run::{ENTRY_WORK, Options, Result, Run, is_short};
 use crate::space::Samples;
 use crate::space::kernel::KernelKind;
@@ -67,14 +67,15 @@ fn select_validated(
     let space = embedding::space(x, options, run)?;
     let (input, mut storage) = (space.samples(run)?, Vec::new());
     input.require_scalable("X")?;
-    let embedding = Embedding::new(input.by_rows(&mut storage, run)?, options, run)?;
+    let by_rows = input.by_rows(&mut storage, run)?;
+    let embedding = Embedding::new(by_rows.clone(), options, run)?;
     let samples = embedding.samples(run)?;
     let roles = Roles::new(&samples, options, run)?;
     k.map_or(Ok(()), |k| roles.require_room_for(k))?;
     let members = roles.view(&samples, run)?;
-    let neighbors = graph_search(members.count(), k, options);
-    let problem =
-        Problem::new(&members, &roles, &SelectOptions { neighbors, ..options.clone() }, run)?;
+    // Where the optimum only offers candidates, exact graphs are not worth their time.
+    let recall = if k.is_some() && options.stops_early() { Recall::LOW } else { Recall::HIGH };
+    let problem = Problem::new(&members, &roles, options, recall, run)?;
 
     let wanted = k.map(|k| k - roles.included.len());
     // The solver's weights have a mean of 1, and its samples their own unit of length.
@@ -108,9 +109,8 @@ fn select_validated(
             .collect(),
     };
     let scores = scores.into_iter().chain(repeat(0.0)).take(indices.len());
-    // Principal coordinates only approximate the distances that the caller's rows have.
-    let is_linear = options.kernel == KernelKind::Linear;
-    let measured = if is_linear && input.pairwise().is_some() { &input } else { &samples };
+    // Coordinates only approximate the distances that the caller's rows have.
+    let measured = if options.kernel == KernelKind::Linear { &by_rows } else { &samples };
     Ok(Selection {
         scores: scores.map(|score| score * root_weight).collect(),
         explained,
@@ -127,16 +127,6 @@ fn select_validated(
             fingerprint: fingerprint(&input),
         },
     })
-}
-
-/// Where the optimum only offers candidates for `k` picks, exact graphs are not worth their time.
-fn graph_search(count: usize, k: Option<usize>, options: &SelectOptions) -> Search {
-    const MAX_EXACT: usize = 40_000;
-    let only_offers = k.is_some() && options.stops_early();
-    match options.neighbors {
-        Search::Auto if only_offers && count > MAX_EXACT => Search::Approximate,
-        given => given,
-    }
 }
 
 /// How far each row of `x` lies outside the rest, under the options' kernel.

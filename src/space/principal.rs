@@ -8,6 +8,7 @@
 use faer::{Accum, Mat, MatMut, MatRef};
 
 use super::Pairwise;
+use super::rotation::factored;
 use super::samples::unit_scale;
 use crate::linalg::simd::scale;
 use crate::linalg::spectrum::Spectrum;
@@ -49,6 +50,10 @@ pub(crate) fn principal_coordinates(
     };
     run.progress("coordinates", 0.5)?;
     let (image, trace) = gram.times(basis.as_ref(), run)?;
+    if rank == count && matches!(pairwise, Pairwise::Sparse(_)) {
+        // G is whole and semi-definite, so its Cholesky factor will do.
+        return Ok((factored(image, count, gram.unit.recip(), run)?, true));
+    }
     let spectrum = Spectrum::new(symmetric_product(basis.transpose(), image.as_ref(), run)?, run)?;
     let mut axes = significant_vectors(&spectrum, run)?;
     // For a semi-definite G the Nyström form is the closer one; for others it can blow up.

@@ -11,6 +11,8 @@ use crate::linalg::{Real, slice, slice_mut};
 use crate::run::{Error, Result, Run, blocks, memory};
 
 const MAX_TASKS: usize = 256;
+/// Wide data is summarised this many features at a time, so that the sums stay in cache.
+const CACHED_FEATURES: usize = 4096;
 /// 64 MB of f64.
 const MAX_COPIED_ENTRIES: usize = 8_000_000;
 /// No scale that f64 holds brings smaller values up to 1.
@@ -40,25 +42,43 @@ struct Summary {
     max: f64,
 }
 
+impl Summary {
+    fn of(parts: &[[Vec<f64>; 3]], feature: usize, count: usize) -> Self {
+        let column = || parts.iter().map(|part| part.each_ref().map(|stat| stat[feature]));
+        let min = column().fold(f64::INFINITY, |min, [_, low, _]| min.min(low));
+        let max = column().fold(f64::NEG_INFINITY, |max, [_, _, high]| max.max(high));
+        // The clamp makes a constant feature centre to exactly zero.
+        let mean = (column().map(|[sum, ..]| sum).sum::<f64>() / count as f64).clamp(min, max);
+        Self { mean, min, max }
+    }
+}
+
 impl<'a> Samples<'a> {
     /// Checks the matrix in one pass. Errors call it `name`. Samples are read with no shift.
     pub fn new(matrix: Matrix<'a>, name: &str, run: &Run) -> Result<Self> {
+        Self::within(MAX_MAGNITUDE, matrix, name, run)
+    }
+
+    /// Checked samples, or coordinates made from them, of which one may be as large as a sample is long.
+    pub(crate) fn of_coordinates(matrix: Matrix<'a>, run: &Run) -> Result<Self> {
+        Self::within(f64::MAX, matrix, "X", run)
+    }
+
+    fn within(limit: f64, matrix: Matrix<'a>, name: &str, run: &Run) -> Result<Self> {
         matrix.require_entries(name)?;
         let (count, dim) = (matrix.rows(), matrix.cols());
-        let task_rows = rows_a_task(dim).max(count.div_ceil(MAX_TASKS));
-        memory::ensure::<f64>(&[dim, 4 * count.div_ceil(task_rows) + 2 * count.min(STRIP)], name)?;
-        // Every verb keeps a few lists of the samples.
-        memory::ensure::<[usize; 6]>(&[count], name)?;
-        let parts = run.map(blocks(count, task_rows), |rows| summarize(matrix, rows, name, run))?;
-        let features = (0..dim).map(|feature| {
-            let column = || parts.iter().map(|part| part.each_ref().map(|stat| stat[feature]));
-            let min = column().fold(f64::INFINITY, |min, [_, low, _]| min.min(low));
-            let max = column().fold(f64::NEG_INFINITY, |max, [_, _, high]| max.max(high));
-            // The clamp makes a constant feature centre to exactly zero.
-            let mean = (column().map(|[sum, ..]| sum).sum::<f64>() / count as f64).clamp(min, max);
-            Summary { mean, min, max }
-        });
-        let features = features.collect();
+        let width = if dim > count { dim.min(CACHED_FEATURES) } else { dim };
+        let task_rows = rows_a_task(width).max(count.div_ceil(MAX_TASKS));
+        memory::ensure::<f64>(&[width, 4 * count.div_ceil(task_rows) + 2 * STRIP], name)?;
+        // Every verb keeps a few lists of the samples, and of the features.
+        memory::ensure::<[usize; 8]>(&[count + dim], name)?;
+        let features = run.map(blocks(dim, width), |cols| {
+            let parts = run.map(blocks(count, task_rows), |rows| {
+                summarize(matrix, [rows, cols.clone()], limit, name, run)
+            })?;
+            Ok(Vec::from_iter((0..cols.len()).map(|feature| Summary::of(&parts, feature, count))))
+        })?;
+        let features = features.concat();
         let samples = Self { matrix, features, shift: Vec::new(), scale: 1.0, pairwise: None };
         Ok(samples.shifted(vec![0.0; dim]))
     }
@@ -73,7 +93,7 @@ impl<'a> Samples<'a> {
     where
         'a: 'b,
     {
-        Ok(Samples::new(self.matrix.with_rows(rows), "X", run)?.measured_by(self.pairwise))
+        Ok(Samples::of_coordinates(self.matrix.with_rows(rows), run)?.measured_by(self.pairwise))
     }
 
     /// Fails if the values, or their differences, are all too close to 0 to be scaled, yet not 0.
@@ -109,14 +129,25 @@ impl<'a> Samples<'a> {
         Ok(centered.shifted(mean))
     }
 
-    /// Some of the features, with the same shift and scale.
-    pub fn with_features(&self, range: Range<usize>) -> Self {
-        Self {
-            matrix: self.matrix.with_cols(range.clone()),
-            features: self.features[range.clone()].to_vec(),
-            shift: self.shift[range].to_vec(),
-            ..*self
+    /// Each feature's median over a few of `members`: a point in their bulk, however wild some are.
+    pub(crate) fn rough_median(&self, members: &[usize]) -> Result<Vec<f64>> {
+        const PROBES: usize = 9;
+        // Golden-ratio steps are even, yet in step with no period in the data.
+        let probe =
+            |i| members[((0.5 + 0.618_034 * i as f64).fract() * members.len() as f64) as usize];
+        let dim = self.dim();
+        let mut rows = memory::filled(0.0, PROBES * dim, "a block of samples")?;
+        self.matrix.read_rows(&std::array::from_fn::<_, PROBES, _>(probe), &mut rows);
+        // Odd-even sort, of every feature at once.
+        for round in 0..PROBES {
+            for two in rows[round % 2 * dim..].chunks_exact_mut(2 * dim) {
+                let (low, high) = two.split_at_mut(dim);
+                for (a, b) in low.iter_mut().zip(high) {
+                    (*a, *b) = (if *a < *b { *a } else { *b }, if *a < *b { *b } else { *a });
+                }
+            }
         }
+        Ok(rows[PROBES / 2 * dim..][..dim].to_vec())
     }
 
     fn shifted(self, shift: Vec<f64>) -> Self {
@@ -204,9 +235,15 @@ impl<'a> Samples<'a> {
     }
 }
 
-/// The sum, least and greatest value of each feature over some rows.
-fn summarize(matrix: Matrix, rows: Range<usize>, name: &str, run: &Run) -> Result<[Vec<f64>; 3]> {
-    let dim = matrix.cols();
+/// The sum, least and greatest value of some features over some rows.
+fn summarize(
+    matrix: Matrix,
+    [rows, cols]: [Range<usize>; 2],
+    limit: f64,
+    name: &str,
+    run: &Run,
+) -> Result<[Vec<f64>; 3]> {
+    let (dim, features) = (cols.len(), matrix.with_cols(cols));
     let mut stats = [0.0, f64::INFINITY, f64::NEG_INFINITY].map(|start| vec![start; dim]);
     let [sum, min, max] = stats.each_mut().map(|stat| &mut stat[..dim]);
     for part in Vec::from_iter(rows).chunks(rows_a_task(dim)) {
@@ -214,7 +251,7 @@ fn summarize(matrix: Matrix, rows: Range<usize>, name: &str, run: &Run) -> Resul
         vectorized(
             #[inline(always)]
             || {
-                matrix.for_each_row(
+                features.for_each_row(
                     part,
                     #[inline(always)]
                     |_, row| include(row, sum, min, max),
@@ -222,7 +259,7 @@ fn summarize(matrix: Matrix, rows: Range<usize>, name: &str, run: &Run) -> Resul
             },
         );
         // NaN shows in a sum, and any other bad value in an end of its range.
-        if !(0..dim).all(|j| !sum[j].is_nan() && max[j].max(-min[j]) <= MAX_MAGNITUDE) {
+        if !(0..dim).all(|j| !sum[j].is_nan() && max[j].max(-min[j]) <= limit) {
             require_usable_rows(matrix, part, name)?;
         }
     }
@@ -233,8 +270,7 @@ fn summarize(matrix: Matrix, rows: Range<usize>, name: &str, run: &Run) -> Resul
 fn include(row: &[f64], sum: &mut [f64], min: &mut [f64], max: &mut [f64]) {
     for (((&value, sum), min), max) in row.iter().zip(sum).zip(min).zip(max) {
         *sum += value;
-        *min = if value < *min { value } else { *min };
-        *max = if value > *max { value } else { *max };
+        (*min, *max) = (min.min(value), max.max(value));
     }
 }
 

@@ -161,3 +161,18 @@ fn threads_do_not_change_a_bit_of_the_search() {
     });
     assert_eq!(one.unwrap(), three.unwrap());
 }
+
+#[test]
+fn witnesses_are_found_among_more_features_than_instances() {
+    const DIM: usize = 700;
+    let [train, test] = [0, 1].map(|seed| {
+        let mut data = Data::normal(24, 8, DIM, 2, seed);
+        for bag in (1..24).step_by(2) {
+            data.values[bag * 8 * DIM..][..DIM / 4].iter_mut().for_each(|value| *value += 2.0);
+        }
+        data
+    });
+    let model = fit(&train);
+    assert!(accuracy(&model, &test) >= 0.95);
+    assert!(found(&model, &test, (1..24).step_by(2)) >= 0.95);
+}

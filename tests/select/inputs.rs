@@ -158,3 +158,23 @@ fn an_iteration_limit_gives_a_result_that_says_so() {
         }
     }
 }
+
+/// Columns of zeros change no distance, but make the data wide, and so it is rotated.
+#[test]
+fn wide_data_gives_the_picks_of_a_narrow_copy() {
+    let plain = Data::clusters(60, 50, 21);
+    let mut wild = plain.clone();
+    wild.values[7] = 1e7;
+    let with_copies = plain.then(&plain.rows(&[3, 3, 9]));
+    for narrow in [plain.map(|x| x + 40.0), plain.map(|x| x * 5e98), with_copies, wild] {
+        let padded = |i, j| narrow.row(i).get(j).copied().unwrap_or(0.0);
+        let wide = Data::from_fn(narrow.count(), 5000, padded);
+        for center in [true, false] {
+            let options = SelectOptions { center, alpha: Some(4.0), ..Default::default() };
+            let [a, b] = [&narrow, &wide].map(|data| data.select(Some(8), &options));
+            assert_eq!((&a.indices, &a.assignments), (&b.indices, &b.assignments));
+            assert!((a.report.objective / b.report.objective - 1.0).abs() < 2e-4);
+            assert!((a.explained[7] - b.explained[7]).abs() < 1e-9);
+        }
+    }
+}

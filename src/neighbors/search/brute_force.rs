@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::balls::{Balls, Limits};
 use crate::neighbors::{
     LANES, MedianBracket, Panel, PcaBound, Quantized, Shortlists, TILE_ROWS, Tile, TileSpace,
 };
@@ -14,21 +15,24 @@ const CACHED_CODES: usize = 1 << 21;
 const PANELS: usize = 4;
 /// Rows that the PCA bound lets through wait until there are this many.
 const BATCH: usize = 64;
+/// After a tile of which the bound rules out less than an eighth, this many go without it.
+const UNFILTERED_TILES: usize = 7;
 
 #[derive(Clone, Copy)]
 pub(super) struct BruteForce<'a> {
     pub codes: &'a Quantized,
     pub sides: &'a [Shortlists<'a>],
-    /// It needs every pair, so it cannot go with a PCA bound.
+    /// It needs every pair, so it cannot go with a PCA bound or balls.
     pub bracket: Option<&'a MedianBracket<'a>>,
     pub bound: Option<&'a PcaBound>,
+    pub balls: Option<&'a Balls<'a>>,
     /// Whether it is the whole search, and so can say how far that has got.
     pub reports: bool,
 }
 
 impl<'a> BruteForce<'a> {
     pub(super) fn new(codes: &'a Quantized, sides: &'a [Shortlists<'a>]) -> Self {
-        Self { codes, sides, bracket: None, bound: None, reports: false }
+        Self { codes, sides, bracket: None, bound: None, balls: None, reports: false }
     }
 
     /// Compares each sample in `order` with those before it, as far as the first `partners`.
@@ -44,8 +48,7 @@ impl<'a> BruteForce<'a> {
             // The first samples give the limits for the farthest and, where the order has brought
             // similar samples together, the last give those for the nearest.
             let (first, rest) = before.split_at(before.len().min(TILE_ROWS));
-            let last = if self.bound.is_some() { TILE_ROWS } else { 0 };
-            let (rest, last) = rest.split_at(rest.len().saturating_sub(last));
+            let (rest, last) = rest.split_at(rest.len().saturating_sub(TILE_ROWS));
             for (at, panel) in panels.iter().enumerate() {
                 self.feed(&panel.tile(self.codes, last, space), true);
                 self.feed(&panel.tile(self.codes, first, space), true);
@@ -54,10 +57,15 @@ impl<'a> BruteForce<'a> {
                     self.feed(&panel.own_tile(self.codes, space), first.is_empty());
                 }
             }
-            match self.bound {
-                Some(bound) => self.compare_survivors(bound, own, &panels, rest, space, run),
-                None => self.compare(&panels, rest, space, run),
+            let Some(balls) = self.balls else {
+                return self.compare(own, &panels, rest, space, run);
+            };
+            for (own, panel) in own.chunks(LANES).zip(panels) {
+                let (places, mut rows) = (first.len()..first.len() + rest.len(), Vec::new());
+                balls.within_reach(&panel, places, &self.limits(own), space, &mut rows);
+                self.compare(own, &[panel], &rows, space, run)?;
             }
+            Ok(())
         };
         if is_short((count * count / 2).saturating_mul(dim + SCREEN_COST)) {
             let mut space = Vec::new();
@@ -70,42 +78,51 @@ impl<'a> BruteForce<'a> {
     pub(super) fn between(&self, members: &[u32], others: &[u32], run: &Run) -> Result<()> {
         let mut space = Vec::new();
         members.chunks(4 * PANELS * LANES).try_for_each(|members| {
-            self.compare(&Panel::each_of(self.codes, members), others, &mut space, run)
+            self.compare(members, &Panel::each_of(self.codes, members), others, &mut space, run)
         })
     }
 
-    fn compare(
-        &self,
-        panels: &[Panel],
-        rows: &[u32],
-        space: &mut TileSpace,
-        run: &Run,
-    ) -> Result<()> {
-        for rows in rows.chunks(TILE_ROWS) {
-            run.check()?;
-            panels.iter().for_each(|panel| self.feed(&panel.tile(self.codes, rows, space), false));
-        }
-        Ok(())
+    fn limits(&self, lanes: &[u32]) -> Vec<Limits<impl Fn(&[u32]) -> f32>> {
+        let of_side = |lists: &'a Shortlists| Limits {
+            side: lists.side,
+            of_lanes: lists.limits(lanes),
+            of_samples: |samples: &[u32]| lists.greatest_limit(samples),
+        };
+        self.sides.iter().map(of_side).collect()
     }
 
-    fn compare_survivors(
+    /// Compares `members`, which the panels hold, with each of `rows` that the PCA bound leaves.
+    fn compare(
         &self,
-        bound: &PcaBound,
         members: &[u32],
         panels: &[Panel],
         rows: &[u32],
         space: &mut TileSpace,
         run: &Run,
     ) -> Result<()> {
-        let projected = Panel::each_of(&bound.codes, members);
-        let mut waiting = vec![Vec::new(); panels.len()];
+        let projected = self.bound.map(|bound| (bound, Panel::each_of(&bound.codes, members)));
+        let (mut waiting, mut unfiltered) =
+            (vec![Vec::new(); panels.len()], vec![0usize; panels.len()]);
         let mut parts = rows.rchunks(TILE_ROWS).peekable();
         while let Some(rows) = parts.next() {
             run.check()?;
-            for ((coarse, panel), survivors) in projected.iter().zip(panels).zip(&mut waiting) {
-                bound.filter(&coarse.tile(&bound.codes, rows, space), self.sides, survivors);
+            for (at, survivors) in waiting.iter_mut().enumerate() {
+                match &projected {
+                    Some((bound, coarse)) if unfiltered[at] == 0 => {
+                        let held = survivors.len();
+                        let tile = coarse[at].tile(&bound.codes, rows, space);
+                        bound.filter(&tile, self.sides, survivors);
+                        if 8 * (survivors.len() - held) > 7 * rows.len() {
+                            unfiltered[at] = UNFILTERED_TILES;
+                        }
+                    }
+                    _ => {
+                        survivors.extend(rows);
+                        unfiltered[at] = unfiltered[at].saturating_sub(1);
+                    }
+                }
                 if survivors.len() >= BATCH || parts.peek().is_none() {
-                    self.feed(&panel.tile(self.codes, survivors, space), false);
+                    self.feed(&panels[at].tile(self.codes, survivors, space), false);
                     survivors.clear();
                 }
             }

@@ -14,8 +14,6 @@ const CELL: usize = 384;
 const CELLS_PER_ROOT: usize = 3;
 /// k-means cannot part near-copies. A cell this many times the average is split, to bound the work.
 const MAX_CROWDING: usize = 6;
-/// Cells that each sample probes, its own included.
-const PROBED_CELLS: usize = 24;
 /// The centres are fitted to this many samples each, in this many rounds.
 const TRAINING: usize = 32;
 const ROUNDS: usize = 4;
@@ -31,8 +29,8 @@ const TASK: usize = 32 * LANES;
 const BATCH: usize = 64 * TASK;
 
 /// Whether this search would compare fewer pairs than the exact one.
-pub(super) fn saves_work(count: usize, wanted: usize) -> bool {
-    cell_count(count, wanted) > 2 * PROBED_CELLS
+pub(super) fn saves_work(count: usize, wanted: usize, probed_cells: usize) -> bool {
+    cell_count(count, wanted) > 2 * probed_cells
 }
 
 fn cell_count(count: usize, wanted: usize) -> usize {
@@ -44,6 +42,7 @@ pub(super) fn search(
     codes: &Quantized,
     sides: &[Shortlists],
     order: &[u32],
+    probed_cells: usize,
     run: &Run,
 ) -> Result<()> {
     let wanted = sides.iter().fold(0, |most, lists| lists.wanted.max(most));
@@ -60,7 +59,7 @@ pub(super) fn search(
             Some(centers) => centers,
             None => fitted.insert(centers(codes, order, cell_count(order.len(), wanted), run)?),
         };
-        probe_cells(pairs, order, centers, run)?;
+        probe_cells(pairs, order, centers, probed_cells, run)?;
     }
     Ok(())
 }
@@ -95,18 +94,24 @@ impl Cell {
     }
 }
 
-fn probe_cells(pairs: BruteForce, order: &[u32], centers: &Quantized, run: &Run) -> Result<()> {
-    memory::ensure::<u32>(&[order.len(), 2 * PROBED_CELLS], "the search for neighbours")?;
+fn probe_cells(
+    pairs: BruteForce,
+    order: &[u32],
+    centers: &Quantized,
+    probed_cells: usize,
+    run: &Run,
+) -> Result<()> {
+    memory::ensure::<u32>(&[order.len(), 2 * probed_cells], "the search for neighbours")?;
     let (codes, side) = (pairs.codes, pairs.sides[0].side);
     let mut cells = vec![Cell::default(); centers.count()];
     for (step, batch) in order.chunks(BATCH).enumerate() {
         run.progress("cells", (step * BATCH) as f64 / order.len() as f64)?;
-        let probed = best_centers(codes, batch, centers, side, PROBED_CELLS, run)?;
+        let probed = best_centers(codes, batch, centers, side, probed_cells, run)?;
         let homes = match side {
-            Side::Nearest => probed.iter().copied().step_by(PROBED_CELLS).collect(),
+            Side::Nearest => probed.iter().copied().step_by(probed_cells).collect(),
             Side::Farthest => best_centers(codes, batch, centers, Side::Nearest, 1, run)?,
         };
-        for ((&sample, home), probed) in batch.iter().zip(homes).zip(probed.chunks(PROBED_CELLS)) {
+        for ((&sample, home), probed) in batch.iter().zip(homes).zip(probed.chunks(probed_cells)) {
             cells[home as usize].members.push(sample);
             for &cell in probed.iter().filter(|&&cell| cell != home) {
                 cells[cell as usize].queries.push(sample);

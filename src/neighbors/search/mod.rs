@@ -4,6 +4,7 @@
 //! values, every pair by `brute_force` or only likely pairs by `ivf`, and `rerank` then measures the
 //! shortlists exactly. Sparse rows and precomputed distances go to `pairwise`.
 
+mod balls;
 mod brute_force;
 mod ivf;
 mod kd_tree;
@@ -12,6 +13,7 @@ mod order;
 mod pairwise;
 mod rerank;
 
+use balls::Balls;
 use brute_force::BruteForce;
 use kd_tree::KdTree;
 use lists::NeighborLists;
@@ -26,8 +28,22 @@ use crate::space::Samples;
 
 /// A tree prunes well with at most this many features.
 const MAX_TREE_FEATURES: usize = 4;
-/// `Auto` is exact up to this many samples, surplus copies aside.
-const MAX_EXACT: usize = 100_000;
+
+/// How much it matters that every neighbour is found.
+#[derive(Clone, Copy)]
+pub(crate) struct Recall {
+    /// `Auto` is exact up to this many samples, surplus copies aside.
+    max_exact: usize,
+    /// Cells that each sample probes in the approximate search, its own included.
+    probed_cells: usize,
+}
+
+impl Recall {
+    /// For neighbours that the caller sees, or that define the result.
+    pub const HIGH: Self = Self { max_exact: 100_000, probed_cells: 24 };
+    /// For graphs that only help to find candidates. The two searches cost the same at this size.
+    pub const LOW: Self = Self { max_exact: 12_000, probed_cells: 4 };
+}
 
 choice! {
     /// How neighbours are found.
@@ -49,6 +65,7 @@ pub(crate) struct Request {
     /// Whether the median squared distance is wanted too.
     pub median: bool,
     pub method: Search,
+    pub recall: Recall,
 }
 
 pub(crate) struct SearchResult {
@@ -116,10 +133,11 @@ fn search_quantized(
     let most = found.useful_copies();
     let copies = Copies::find(samples, &fingerprints, most, run)?;
     let count = copies.kept.len();
+    let Recall { max_exact, probed_cells } = request.recall;
     found.approximate = match request.method {
-        Search::Auto => count > MAX_EXACT && ivf::saves_work(count, most),
+        Search::Auto => count > max_exact && ivf::saves_work(count, most, probed_cells),
         Search::Exact => false,
-        Search::Approximate => ivf::saves_work(count, most),
+        Search::Approximate => ivf::saves_work(count, most, probed_cells),
     };
     let tolerance = codes.tolerance();
     let sides = found.wanted().map(|side| Shortlists::new(&codes, side.side, side.each, tolerance));
@@ -132,36 +150,39 @@ fn search_quantized(
 
     let mut order = copies.kept.clone();
     order::shuffle(&mut order);
+    let (mut balls, reports) = (None, true);
     if found.approximate {
-        ivf::search(&codes, &sides, &order, run)?;
+        ivf::search(&codes, &sides, &order, probed_cells, run)?;
     } else {
-        compare_all(&codes, &sides, bracket.as_ref(), &mut order, run)?;
+        let bound = prepare_bounds(&codes, &mut order, run)?;
+        if count > MAX_EXACT_MEDIAN {
+            balls = Balls::new(&codes, &order, run)?;
+        }
+        let (bracket, bound, balls) = (bracket.as_ref(), bound.as_ref(), balls.as_ref());
+        BruteForce { codes: &codes, sides: &sides, bracket, bound, balls, reports }
+            .within(&order, count, run)?;
     }
 
-    let rerank = Rerank { samples, mutual_only: request.mutual_only, exact: !found.approximate };
+    let (mutual_only, exact) = (request.mutual_only, !found.approximate);
+    let rerank = Rerank { samples, codes: &codes, order: &order, balls, mutual_only, exact };
     for (lists, neighbors) in sides.iter().zip(found.wanted()) {
-        let overflowing = rerank.shortlisted(lists, neighbors, run)?;
-        rerank.overflowing(&codes, lists, &overflowing, &copies.kept, neighbors, run)?;
+        rerank.choose(lists, neighbors, run)?;
     }
     let median = bracket.map(|bracket| bracket.median(samples, run)).transpose()?;
     Ok((copies, median))
 }
 
-/// Screens every pair of the samples in `order`, which must be shuffled.
-fn compare_all(
-    codes: &Quantized,
-    sides: &[Shortlists],
-    bracket: Option<&MedianBracket>,
-    order: &mut [u32],
-    run: &Run,
-) -> Result<()> {
-    // Up to this size the median needs every pair, and the bound would barely repay its cost.
-    let is_large = order.len() > MAX_EXACT_MEDIAN;
-    let bound = if is_large { PcaBound::new(codes, order, run)? } else { None };
-    if let Some(bound) = &bound {
-        order::outermost_first(&bound.codes, order, TILE_ROWS, run)?;
-        order::gather(&bound.codes, &mut order[TILE_ROWS..], run)?;
+/// Puts the shuffled `order` into one in which bounds rule out many pairs, and gives the PCA bound.
+fn prepare_bounds(codes: &Quantized, order: &mut [u32], run: &Run) -> Result<Option<PcaBound>> {
+    // Up to this size the median needs every pair, and bounds would barely repay their cost.
+    if order.len() <= MAX_EXACT_MEDIAN {
+        return Ok(None);
     }
-    let pairs = BruteForce { codes, sides, bracket, bound: bound.as_ref(), reports: true };
-    pairs.within(order, order.len(), run)
+    let bound = PcaBound::new(codes, order, run)?;
+    let coordinates = bound.as_ref().map_or(codes, |bound| &bound.codes);
+    if coordinates.dim() < PcaBound::MIN_FEATURES {
+        order::outermost_first(coordinates, order, TILE_ROWS, run)?;
+        order::gather(coordinates, &mut order[TILE_ROWS..], run)?;
+    }
+    Ok(bound)
 }

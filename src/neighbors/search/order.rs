@@ -70,10 +70,5 @@ fn project(
 }
 
 fn probes(codes: &Quantized, members: &[u32], most: usize) -> Vec<Vec<f32>> {
-    let decode = |&member: &u32| {
-        let mut point = vec![0.0; codes.dim()];
-        codes.decode(member, &mut point);
-        point
-    };
-    members.iter().step_by(members.len().div_ceil(most)).map(decode).collect()
+    codes.decoded(members.iter().step_by(members.len().div_ceil(most)))
 }

@@ -32,7 +32,6 @@ mod fista;
 mod newton;
 mod path;
 mod problem;
-mod scatter;
 mod solution;
 mod tasks;
 mod tree_flows;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::features::Features;
 use crate::graph::{Graph, GraphOptions, weight_graphs};
 use crate::neighbors::originals;
+use crate::neighbors::search::Recall;
 use crate::run::{Error, Result, Run};
 use crate::select::roles::Roles;
 use crate::select::{Method, SelectOptions};
@@ -60,6 +61,7 @@ impl<'a> Problem<'a> {
         members: &Samples<'a>,
         roles: &'a Roles,
         options: &SelectOptions,
+        recall: Recall,
         run: &Run,
     ) -> Result<Self> {
         let uses = |lambda| options.method == Method::Ssds && lambda != Some(0.0);
@@ -88,7 +90,7 @@ impl<'a> Problem<'a> {
             ..defaults
         };
         let centered = members.centered();
-        let built = weight_graphs(&centered, &search, run)?;
+        let built = weight_graphs(&centered, &search, recall, run)?;
         let candidates = roles.candidates();
         let dissimilarity =
             given_dissimilarity.filter(|_| diversity).unwrap_or(built.dissimilarity);

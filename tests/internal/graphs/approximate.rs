@@ -1,6 +1,7 @@
 //! The approximate search: when it is used, and how much it finds.
 
 use crate::graph::{Graph, GraphOptions, weight_graphs};
+use crate::neighbors::search::Recall;
 use crate::neighbors::{Search, nearest};
 use crate::run::Run;
 
@@ -26,7 +27,10 @@ fn it_finds_nearly_every_edge_on_any_number_of_threads() {
     assert!(recall(&exact.similarity, &found.similarity) > 0.99);
     assert!(recall(&found.dissimilarity, &exact.dissimilarity) > 0.95);
     let run = Run::new().with_threads(5);
-    assert!(weight_graphs(&data.samples(), &by(Search::Approximate), &run).unwrap() == found);
+    assert!(
+        weight_graphs(&data.samples(), &by(Search::Approximate), Recall::HIGH, &run).unwrap()
+            == found
+    );
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use crate::data::Matrix;
 use crate::graph::{Graph, GraphOptions, WeightGraphs, weight_graphs};
 use crate::linalg::simd::squared_distance;
+use crate::neighbors::search::Recall;
 use crate::run::Run;
 use crate::space::Samples;
 
@@ -71,7 +72,7 @@ impl Data {
     }
 
     pub fn graphs(&self, options: &GraphOptions) -> WeightGraphs {
-        weight_graphs(&self.samples(), options, &Run::new()).unwrap()
+        weight_graphs(&self.samples(), options, Recall::HIGH, &Run::new()).unwrap()
     }
 
     pub fn distance(&self, a: usize, b: usize) -> f64 {

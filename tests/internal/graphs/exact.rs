@@ -96,6 +96,20 @@ fn many_samples_near_a_subspace() {
     assert!(near.similarity == both.similarity && far.dissimilarity == both.dissimilarity);
 }
 
+/// Above 4,096 samples, balls rule pairs out. The second table is also too fine for the estimates.
+#[test]
+fn many_samples_with_few_dimensions_of_their_own() {
+    let options = GraphOptions { bandwidth: Some(1.0), ..counts(2, 3) };
+    let mut rng = fastrand::Rng::with_seed(15);
+    for ratio in [0.3f64, 1e-3] {
+        let skewed = |_, j: usize| (3.0 * rng.f64()).exp() * ratio.powi(j as i32);
+        assert_exact(&Data::from_fn(4300, 6, skewed), &options);
+    }
+    let curve = |i: usize, j: usize| (i as f64 * (j + 1) as f64 * 1e-3).sin();
+    assert_exact(&Data::from_fn(4300, 9, curve), &options);
+    assert_exact(&Data::uniform(12, 7, 16).repeated(4300, 1e-6), &options);
+}
+
 #[test]
 fn samples_on_a_line_leave_most_axes_empty() {
     let place = |i: usize| (i * i) as f64;

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use crate::data::Matrix;
 use crate::graph::{GraphOptions, similarity_graph, weight_graphs};
+use crate::neighbors::search::Recall;
 use crate::run::{ErrorKind, Run};
 use crate::space::Samples;
 
@@ -29,7 +30,9 @@ fn type_layout_and_threads_change_nothing() {
         for (view, threads) in views.into_iter().zip([1, 3, 8]) {
             let run = Run::new().with_threads(threads);
             let samples = Samples::new(view.unwrap(), "X", &run).unwrap().centered();
-            assert!(weight_graphs(&samples, &counts(2, 3), &run).unwrap() == expected);
+            assert!(
+                weight_graphs(&samples, &counts(2, 3), Recall::HIGH, &run).unwrap() == expected
+            );
         }
     }
 }

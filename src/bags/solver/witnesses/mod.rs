@@ -86,14 +86,14 @@ struct Linear {
 
 impl Search<'_> {
     pub fn run(&self, stage: Stage, run: &Run) -> Result<Witnesses> {
-        let sphere = Sphere(self.single);
+        let sphere = &Sphere::new(self.single, run)?;
         let all: Vec<usize> = (0..self.targets.classes.count()).collect();
         let mut classes = self.classes.unwrap_or(&all).to_vec();
         let pairs =
             self.training_sets.iter().flat_map(|&bags| classes.iter().map(move |&c| (bags, c)));
         let problems: Vec<Problem> = pairs.map(|(bags, class)| self.problem(bags, class)).collect();
         stage.report(0.0, run)?;
-        let mut fits = self.starts(&problems, run)?;
+        let mut fits = self.starts(sphere, &problems, run)?;
         for round in 0..ROUNDS {
             stage.report((round + 1) as f64 / (ROUNDS + 1) as f64, run)?;
             fits = survivors(improved(sphere, &problems, &fits, run)?);
@@ -104,7 +104,7 @@ impl Search<'_> {
             }
         }
         let functions: Vec<Linear> = fits.chunk_by(|a, b| a.0 == b.0).map(posterior_mean).collect();
-        let subsamples = self.subsamples(&classes, &functions, run)?;
+        let subsamples = self.subsamples(sphere, &classes, &functions, run)?;
         Ok(Witnesses { classes, subsamples })
     }
 
@@ -124,8 +124,13 @@ impl Search<'_> {
     }
 
     /// Every start, with the position of its problem.
-    fn starts(&self, problems: &[Problem], run: &Run) -> Result<Vec<(usize, Linear)>> {
-        let starts = Starts::new(Sphere(self.single), self.targets, run)?;
+    fn starts(
+        &self,
+        sphere: &Sphere,
+        problems: &[Problem],
+        run: &Run,
+    ) -> Result<Vec<(usize, Linear)>> {
+        let starts = Starts::new(sphere, self.targets, run)?;
         let directions = run
             .map(problems, |own| starts.of_class(&own.bags, &own.targets, INSTANCE_STARTS, run))?;
         let linear = |direction: Vec<f64>| {
@@ -141,11 +146,12 @@ impl Search<'_> {
     /// `functions` has one for each training set and class.
     fn subsamples(
         &self,
+        sphere: &Sphere,
         classes: &[usize],
         functions: &[Linear],
         run: &Run,
     ) -> Result<Vec<Subsample>> {
-        let (sphere, sets) = (Sphere(self.single), self.training_sets);
+        let sets = self.training_sets;
         let of_bag = |bag: usize, scores: MatRef<f32>| -> Vec<Vec<(usize, f32)>> {
             let first = sphere.bags().starts()[bag];
             let of_set = |(set, bags): (usize, &&[usize])| {
@@ -184,7 +190,7 @@ impl Search<'_> {
 
 /// One round: chooses each fit's working set, and takes some steps on it.
 fn improved(
-    sphere: Sphere,
+    sphere: &Sphere,
     problems: &[Problem],
     fits: &[(usize, Linear)],
     run: &Run,

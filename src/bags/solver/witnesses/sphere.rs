@@ -3,35 +3,63 @@
 
 use std::ops::Range;
 
-use faer::{Accum, Mat, MatRef};
+use faer::{Accum, Mat, MatMut, MatRef};
 
 use crate::bags::Bags;
 use crate::bags::input::single::Single;
 use crate::bags::input::tiles::{TILE, tiles};
+use crate::data::Matrix;
 use crate::linalg::simd::{dot, scale};
 use crate::linalg::{multiply_tile, slice_mut, zeros};
-use crate::run::{Result, Run};
+use crate::run::{Result, Run, memory};
+use crate::space::{Samples, rotated};
 
 /// The coordinate that is appended to each instance, whose mean squared length is about 1.
 const LIFT: f32 = 0.5;
+/// Rotating the instances pays once there are this many features for each.
+const WIDE: usize = 3;
 
-#[derive(Clone, Copy)]
-pub(super) struct Sphere<'a>(pub &'a Single<'a>);
+pub(super) struct Sphere<'a> {
+    pub single: &'a Single<'a>,
+    /// For wide data, the instances in as many dimensions as there are instances.
+    rotated: Option<Vec<f64>>,
+}
 
-impl Sphere<'_> {
+impl<'a> Sphere<'a> {
+    pub fn new(single: &'a Single<'a>, run: &Run) -> Result<Self> {
+        let (count, dim) = (single.source.bags.instance_count(), single.dim());
+        if dim <= WIDE * count {
+            return Ok(Self { single, rotated: None });
+        }
+        let mut values = memory::filled(0f32, count * dim, "the instances")?;
+        let columns = MatMut::from_column_major_slice_mut(&mut values, dim, count);
+        single.load(&Vec::from_iter(0..count), columns, run)?;
+        let samples = Samples::of_coordinates(Matrix::from_rows(&values, count, dim)?, run)?;
+        Ok(Self { single, rotated: Some(rotated(&samples, true, run)?) })
+    }
+
     pub fn bags(&self) -> &Bags<'_> {
-        &self.0.source.bags
+        &self.single.source.bags
     }
 
     pub fn dim(&self) -> usize {
-        self.0.dim() + 1
+        let count = self.bags().instance_count();
+        1 + self.rotated.as_ref().map_or(self.single.dim(), |values| values.len() / count)
     }
 
     /// Some instances as columns.
     pub fn gather(&self, chosen: &[usize], run: &Run) -> Result<Mat<f32>> {
-        let mut points = zeros(self.dim(), chosen.len(), "the instances")?;
-        self.0.load(chosen, points.as_mut(), run)?;
-        points.row_mut(self.0.dim()).fill(LIFT);
+        let (mut points, dim) = (zeros(self.dim(), chosen.len(), "the instances")?, self.dim() - 1);
+        match &self.rotated {
+            Some(values) => {
+                for (point, &instance) in points.col_iter_mut().map(slice_mut).zip(chosen) {
+                    let entries = point.iter_mut().zip(&values[instance * dim..][..dim]);
+                    entries.for_each(|(entry, &value)| *entry = value as f32);
+                }
+            }
+            None => self.single.load(chosen, points.as_mut(), run)?,
+        }
+        points.row_mut(dim).fill(LIFT);
         normalize(&mut points);
         Ok(points)
     }

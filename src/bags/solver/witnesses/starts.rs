@@ -31,7 +31,7 @@ const AXIS_SAMPLES: usize = 1536;
 const WHITENING: f64 = 3.0;
 
 pub(super) struct Starts<'a> {
-    sphere: Sphere<'a>,
+    sphere: &'a Sphere<'a>,
     /// Instances, each with its bag.
     candidates: Vec<(usize, usize)>,
     bags: Vec<BagSummary>,
@@ -47,7 +47,7 @@ struct BagSummary {
 }
 
 impl<'a> Starts<'a> {
-    pub fn new(sphere: Sphere<'a>, targets: &Targets, run: &Run) -> Result<Self> {
+    pub fn new(sphere: &'a Sphere<'a>, targets: &Targets, run: &Run) -> Result<Self> {
         let (bags, candidates) = (sphere.bags(), candidates(sphere, targets));
         memory::ensure::<f32>(&[bags.count(), candidates.len() + 2 * sphere.dim()], "the search")?;
         let axes =
@@ -165,7 +165,7 @@ fn add_tile(
                     for column in own.clone().map(|i| slice(cosines.as_ref().col(i))) {
                         for (best, &cosine) in summary.matches[part.clone()].iter_mut().zip(column)
                         {
-                            *best = if cosine > *best { cosine } else { *best };
+                            *best = best.max(cosine);
                         }
                     }
                 }
@@ -175,7 +175,7 @@ fn add_tile(
 }
 
 /// Random instances, as many from each class.
-fn candidates(sphere: Sphere, targets: &Targets) -> Vec<(usize, usize)> {
+fn candidates(sphere: &Sphere, targets: &Targets) -> Vec<(usize, usize)> {
     let (bags, sizes) = (sphere.bags(), targets.sizes());
     let size = bags.instance_count() / bags.count();
     if size < MIN_BAG_SIZE {
@@ -192,8 +192,8 @@ fn candidates(sphere: Sphere, targets: &Targets) -> Vec<(usize, usize)> {
 }
 
 /// The leading principal axes as rows, partly whitened, by subspace iteration on a sample.
-fn axes(sphere: Sphere, run: &Run) -> Result<Mat<f32>> {
-    let sample = sphere.gather(&sphere.0.source.spread(AXIS_SAMPLES), run)?;
+fn axes(sphere: &Sphere, run: &Run) -> Result<Mat<f32>> {
+    let sample = sphere.gather(&sphere.single.source.spread(AXIS_SAMPLES), run)?;
     let (dim, mut random) = (sphere.dim(), fastrand::Rng::with_seed(0));
     let rank = dim.min(AXES);
     let mut basis = Mat::from_fn(dim, rank, |_, _| random.f32() - 0.5);

@@ -8,11 +8,10 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use crate::linalg::column_dots;
+use crate::linalg::{column_dots, scatter};
 use crate::run::{Result, Run};
 use crate::select::solver::components::Components;
 use crate::select::solver::problem::Problem;
-use crate::select::solver::scatter::scatter;
 use crate::select::solver::tasks::block_size;
 use crate::select::solver::tree_flows::TreeFlows;
 

@@ -22,8 +22,6 @@ mod unfused;
 mod violations;
 mod working_set;
 
-use std::borrow::Cow;
-
 use faer::Mat;
 
 use self::atoms::Atoms;
@@ -34,6 +32,9 @@ use super::problem::Problem;
 use super::tree_flows::TreeFlows;
 use crate::linalg::convert;
 use crate::run::{Result, Run, memory};
+
+/// So few candidates for the greatest score are simply measured.
+const FEW_RIVALS: usize = 16;
 
 /// The parts of the fused problem that no penalty changes.
 pub(super) struct FusedProblem<'a> {
@@ -61,30 +62,39 @@ impl<'a> FusedProblem<'a> {
 
     /// ½‖X‖², the objective at V = 0.
     pub fn unexplained(&self) -> f64 {
-        0.5 * self.scatter().diagonal().column_vector().sum()
+        let first = self.problem.features.constraints;
+        let diagonals = [&self.columns.between, &self.columns.within].map(|part| part.diagonal());
+        0.5 * diagonals.iter().flat_map(|part| part.column_vector().iter().skip(first)).sum::<f64>()
     }
 
     /// λ0 = max ‖xᵢᵀX‖ over the candidates.
     pub fn lambda_max(&self, run: &Run) -> Result<f64> {
         let Self { problem: Problem { features, candidates, .. }, atoms, columns, screen } = self;
-        let (mut scatter, mut estimates) = (columns.total_scatter(), Cow::from(&screen.at_zero));
-        if features.constraints > 0 {
-            scatter.get_mut(..features.constraints, ..).fill(0.0);
-            scatter.get_mut(.., ..features.constraints).fill(0.0);
-            let (all, form) = (Vec::from_iter(0..atoms.count()), convert(scatter.as_ref()));
-            estimates = screen::quadratic_forms(atoms, &all, form.as_ref(), run)?.into();
-        }
+        let mut scatter = columns.total_scatter();
+        scatter.get_mut(..features.constraints, ..).fill(0.0);
+        scatter.get_mut(.., ..features.constraints).fill(0.0);
         let exact = |samples: &[usize]| {
             let scores = screen::exact(atoms, samples, None, scatter.as_ref(), run)?;
             Ok(scores.into_iter().fold(0.0, f64::max))
         };
-        // The estimates leave out the scatter within components, so those near the top are redone.
-        let candidates = || (0..features.count()).filter(|&i| candidates[i]);
-        let likeliest = candidates().max_by(|&a, &b| estimates[a].total_cmp(&estimates[b]));
-        let (at_least, within) = (exact(likeliest.as_slice())?, columns.within.norm_l2());
-        let at_most = |i: usize| estimates[i] + screen.errors[i] + within * columns.squared_norm(i);
-        let rivals: Vec<usize> =
-            candidates().filter(|&i| Some(i) != likeliest && at_most(i) > at_least).collect();
+        // The scores at V = 0 leave out the scatter within components, and hold a constraint's.
+        let mut rivals = Vec::from_iter((0..features.count()).filter(|&i| candidates[i]));
+        let (partial, within) = (&screen.at_zero, columns.within.norm_l2());
+        let likeliest = rivals.iter().copied().max_by(|&a, &b| partial[a].total_cmp(&partial[b]));
+        let at_least = exact(likeliest.as_slice())?;
+        let at_most = |i: usize| partial[i] + screen.errors[i] + within * columns.squared_norm(i);
+        rivals.retain(|&i| {
+            Some(i) != likeliest && (features.constraints > 0 || at_most(i) > at_least)
+        });
+        // On a flat spectrum that leaves nearly all, so single precision thins them first.
+        if rivals.len() > FEW_RIVALS {
+            let form = convert(scatter.as_ref());
+            let estimates = screen::quadratic_forms(atoms, &rivals, form.as_ref(), run)?;
+            let error = |i: usize| screen.errors[i] + 1e-4 * within * columns.squared_norm(i);
+            let each = || rivals.iter().copied().zip(&estimates);
+            let bar = each().map(|(i, score)| score - error(i)).fold(at_least, f64::max);
+            rivals = each().filter(|&(i, score)| score + error(i) >= bar).map(|(i, _)| i).collect();
+        }
         let largest = exact(&rivals)?.max(at_least).sqrt();
         Ok(if largest > features.noise * (features.count() as f64).sqrt() { largest } else { 0.0 })
     }

@@ -2,7 +2,7 @@
 
 use faer::{Accum, Mat};
 
-use crate::linalg::{mirror_lower, multiply_lower, zeros};
+use super::{mirror_lower, multiply_lower, zeros};
 use crate::run::{Result, Run, memory, task_size};
 
 /// A stripe is one thread's share of the blocks. Each has its own sums, and these bound their memory.
@@ -12,7 +12,7 @@ const PURPOSE: &str = "the products of the features";
 
 /// For each of the `N` matrices B that `load` makes of a block, Σ B Bᵀ over the blocks. Each B has
 /// `size` rows, and `columns` is about how many columns there are in all. A sum of nothing is empty.
-pub(super) fn scatter<Block: Send, const N: usize>(
+pub(crate) fn scatter<Block: Send, const N: usize>(
     size: usize,
     columns: usize,
     blocks: &mut [Block],
