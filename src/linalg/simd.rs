@@ -71,11 +71,25 @@ pub fn scale<T: Real>(out: &mut [T], factor: T) {
     );
 }
 
-/// eˣ for x from −700 to 0, to rounding and with no branch: 2ᵏ times a Taylor series of the remainder.
-///
-/// It does not use `mul_add`, which is a call to a slow routine on a processor without that instruction.
+/// Replaces each value by e to the power of its `exponent`, which is 0 or less. Below −700 that is 0.
+pub fn exponentiate(values: &mut [f64], exponent: impl Fn(f64) -> f64) {
+    // On an x86 processor from before AVX2, `mul_add` is a call to a slow routine.
+    if cfg!(target_arch = "x86_64") && matches!(pulp::Arch::new(), pulp::Arch::Scalar) {
+        return values.iter_mut().for_each(|x| *x = exp(exponent(*x), |a, b, c| a * b + c));
+    }
+    vectorized(
+        #[inline(always)]
+        || {
+            for x in values {
+                *x = exp(exponent(*x), f64::mul_add);
+            }
+        },
+    );
+}
+
+/// eˣ, to rounding and with no branch: 2ᵏ times a Taylor series of the remainder.
 #[inline(always)]
-pub fn exp_non_positive(x: f64) -> f64 {
+fn exp(x: f64, mul_add: impl Fn(f64, f64, f64) -> f64) -> f64 {
     // Adding this leaves the nearest whole number in the low bits.
     const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
     const LN_2_HIGH: f64 = 0.693_147_180_369_123_8;
@@ -88,16 +102,15 @@ pub fn exp_non_positive(x: f64) -> f64 {
         }
         terms
     };
-    let rounded = x * std::f64::consts::LOG2_E + ROUNDER;
+    let rounded = mul_add(x, std::f64::consts::LOG2_E, ROUNDER);
     let k = rounded - ROUNDER;
-    let rest = x - k * LN_2_HIGH - k * LN_2_LOW;
-    // The even and the odd terms are two chains, which the processor runs side by side.
-    let (square, mut even, mut odd) = (rest * rest, TAYLOR[12], TAYLOR[11]);
-    for power in [10, 8, 6, 4, 2] {
-        (even, odd) = (even * square + TAYLOR[power], odd * square + TAYLOR[power - 1]);
+    let rest = mul_add(k, -LN_2_LOW, mul_add(k, -LN_2_HIGH, x));
+    let mut series = TAYLOR[12];
+    for power in (0..12).rev() {
+        series = mul_add(series, rest, TAYLOR[power]);
     }
-    let series = 1.0 + rest * (odd + rest * even);
-    f64::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 52))
+    let power = f64::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 52));
+    if x >= -700.0 { power } else { 0.0 }
 }
 
 #[cfg(test)]
@@ -105,11 +118,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_exponential_matches_the_standard_one() {
+    fn the_exponential_matches_the_standard_one_with_or_without_fusing() {
         for step in 0..20_000 {
             let x = -f64::from(step) * 0.035;
-            assert!((exp_non_positive(x) / x.exp() - 1.0).abs() < 1e-15, "at {x}");
+            for power in [exp(x, f64::mul_add), exp(x, |a, b, c| a * b + c)] {
+                assert!((power / x.exp() - 1.0).abs() < 1e-15, "at {x}");
+            }
         }
-        assert_eq!(exp_non_positive(0.0), 1.0);
+        let mut ends = [0.0, -701.0, f64::NEG_INFINITY];
+        exponentiate(&mut ends, |x| x);
+        assert_eq!(ends, [1.0, 0.0, 0.0]);
     }
 }

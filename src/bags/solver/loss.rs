@@ -6,7 +6,7 @@ use faer::Mat;
 
 use super::fit::Fit;
 use crate::bags::input::labels::Targets;
-use crate::linalg::simd::{exp_non_positive, vectorized};
+use crate::linalg::simd::{exponentiate, vectorized};
 
 /// The intercepts are best when each class's θ sums to this share of all of |θ|.
 const BALANCED: f64 = 1e-13;
@@ -180,13 +180,12 @@ fn softmax(scores: &mut Mat<f64>) -> Softmax {
                 }
             }
             for class in 0..classes {
-                let bags = likeliest.iter().zip(&largest).zip(&mut rest);
-                for (score, ((&best, largest), rest)) in
-                    scores.col_as_slice_mut(class).iter_mut().zip(bags)
-                {
-                    // The floor keeps products of probabilities out of the slow subnormal range.
-                    *score = exp_non_positive((*score - largest).max(-300.0));
-                    *rest += if class == best { 0.0 } else { *score };
+                let odds = scores.col_as_slice_mut(class);
+                odds.iter_mut().zip(&largest).for_each(|(score, largest)| *score -= largest);
+                // The floor keeps products of probabilities out of the slow subnormal range.
+                exponentiate(odds, |score| score.max(-300.0));
+                for ((&odds, &best), rest) in odds.iter().zip(&likeliest).zip(&mut rest) {
+                    *rest += if class == best { 0.0 } else { odds };
                 }
             }
             for class in 0..classes {

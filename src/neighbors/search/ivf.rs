@@ -3,6 +3,7 @@
 //! k-means cuts the samples into cells, and each sample probes the cells whose centres are nearest
 //! to it, or farthest. For the farthest, it is usually enough to try the outermost samples.
 
+use super::Recall;
 use super::brute_force::BruteForce;
 use super::order::outermost_first;
 use crate::linalg::simd::{add_scaled, scale};
@@ -17,9 +18,7 @@ const MAX_CROWDING: usize = 6;
 /// The centres are fitted to this many samples each, in this many rounds.
 const TRAINING: usize = 32;
 const ROUNDS: usize = 4;
-/// The outermost samples that every sample is compared with.
-const OUTERMOST: usize = 2048;
-/// They suffice if they hold all the farthest neighbours of this many of the test queries.
+/// The outermost samples suffice if they hold all the farthest neighbours of this many of the test queries.
 const MIN_RECALLED: usize = 120;
 const TEST_QUERIES: usize = 128;
 /// Extra candidates that each sample keeps. A mass of near-copies must not fill the memory.
@@ -42,7 +41,7 @@ pub(super) fn search(
     codes: &Quantized,
     sides: &[Shortlists],
     order: &[u32],
-    probed_cells: usize,
+    recall: Recall,
     run: &Run,
 ) -> Result<()> {
     let wanted = sides.iter().fold(0, |most, lists| lists.wanted.max(most));
@@ -52,14 +51,16 @@ pub(super) fn search(
         // Comparing with a few samples first leaves no list short, however sparse its cells are.
         if lists.side == Side::Nearest {
             pairs.within(order, (2 * wanted).max(LANES), run)?;
-        } else if compare_outermost(pairs, order, OUTERMOST.max(2 * wanted), run)? {
+        } else if compare_outermost(pairs, order, recall.outermost.max(2 * wanted), run)?
+            || !recall.probes_far_cells
+        {
             continue;
         }
         let centers = match &fitted {
             Some(centers) => centers,
             None => fitted.insert(centers(codes, order, cell_count(order.len(), wanted), run)?),
         };
-        probe_cells(pairs, order, centers, probed_cells, run)?;
+        probe_cells(pairs, order, centers, recall.probed_cells, run)?;
     }
     Ok(())
 }

@@ -36,13 +36,19 @@ pub(crate) struct Recall {
     max_exact: usize,
     /// Cells that each sample probes in the approximate search, its own included.
     probed_cells: usize,
+    /// The outermost samples, among which it looks for each sample's farthest.
+    outermost: usize,
+    /// Whether it goes on to the farthest cells if those prove too few.
+    probes_far_cells: bool,
 }
 
 impl Recall {
     /// For neighbours that the caller sees, or that define the result.
-    pub const HIGH: Self = Self { max_exact: 100_000, probed_cells: 24 };
+    pub const HIGH: Self =
+        Self { max_exact: 100_000, probed_cells: 24, outermost: 2048, probes_far_cells: true };
     /// For graphs that only help to find candidates. The two searches cost the same at this size.
-    pub const LOW: Self = Self { max_exact: 12_000, probed_cells: 4 };
+    pub const LOW: Self =
+        Self { max_exact: 6000, probed_cells: 4, outermost: 256, probes_far_cells: false };
 }
 
 choice! {
@@ -133,7 +139,7 @@ fn search_quantized(
     let most = found.useful_copies();
     let copies = Copies::find(samples, &fingerprints, most, run)?;
     let count = copies.kept.len();
-    let Recall { max_exact, probed_cells } = request.recall;
+    let Recall { max_exact, probed_cells, .. } = request.recall;
     found.approximate = match request.method {
         Search::Auto => count > max_exact && ivf::saves_work(count, most, probed_cells),
         Search::Exact => false,
@@ -152,7 +158,7 @@ fn search_quantized(
     order::shuffle(&mut order);
     let (mut balls, reports) = (None, true);
     if found.approximate {
-        ivf::search(&codes, &sides, &order, probed_cells, run)?;
+        ivf::search(&codes, &sides, &order, request.recall, run)?;
     } else {
         let bound = prepare_bounds(&codes, &mut order, run)?;
         if count > MAX_EXACT_MEDIAN {

@@ -8,13 +8,15 @@ use crate::space::Samples;
 /// The direction of a cut is estimated from this many samples.
 const PROBES: usize = 128;
 
-/// Cuts `members` into compact cells of at most `limit`, each a rising list of positions in it.
+/// Cuts `members` into compact cells of at most `limit`, or three times that, each a rising list of positions in it.
 pub fn cells(
     samples: &Samples,
     members: &[usize],
     limit: usize,
     run: &Run,
 ) -> Result<Vec<Vec<usize>>> {
+    // Distances to a few pivots make poor cuts, so such samples get fewer.
+    let limit = if samples.pairwise().is_some() { 3 * limit } else { limit };
     let mut finished = Vec::new();
     let mut pending = vec![(0..members.len()).collect::<Vec<_>>()];
     while let Some(cell) = pending.pop() {

@@ -2,7 +2,7 @@
 
 use faer::{Accum, MatMut, MatRef};
 
-use crate::linalg::simd::{dot, exp_non_positive, vectorized};
+use crate::linalg::simd::{dot, exponentiate, vectorized};
 use crate::linalg::{multiply_tile, slice, slice_mut};
 use crate::run::blocks;
 
@@ -62,19 +62,11 @@ fn chi2_panel(panel: &[[f64; PANEL]], sample: &[f64]) -> [f64; PANEL] {
 
 /// Replaces each distance by exp(−γ · distance).
 pub(super) fn decay(tile: MatMut<f64>, gamma: f64) {
-    for column in tile.col_iter_mut() {
-        let column = slice_mut(column);
-        vectorized(
-            #[inline(always)]
-            || {
-                for entry in column {
-                    let exponent = -gamma * *entry;
-                    let value = exp_non_positive(exponent);
-                    *entry = if exponent > LEAST_EXPONENT { value } else { 0.0 };
-                }
-            },
-        );
-    }
+    let exponent = |distance: f64| match -gamma * distance {
+        exponent if exponent > LEAST_EXPONENT => exponent,
+        _ => f64::NEG_INFINITY,
+    };
+    tile.col_iter_mut().for_each(|column| exponentiate(slice_mut(column), exponent));
 }
 
 /// Turns the values of a kernel that has a γ into those for twice that γ.

@@ -2,7 +2,7 @@
 
 use faer::{Accum, Mat, MatRef};
 
-use crate::linalg::simd::{exp_non_positive, vectorized};
+use crate::linalg::simd::exponentiate;
 use crate::linalg::{Real, convert, convert_into, multiply_tile, strips, zeros};
 use crate::run::{ENTRY_WORK, Result, Run, blocks, task_size};
 
@@ -151,10 +151,7 @@ impl Features {
             *out = own.iter().fold(own[0], |most, &score| if score > most { score } else { most });
             own.iter_mut().for_each(|score| *score -= *out);
         }
-        vectorized(
-            #[inline(always)]
-            || column.iter_mut().for_each(|score| *score = exp_non_positive(score.max(-100.0))),
-        );
+        exponentiate(column, |score| score.max(-100.0));
         for (ends, out) in starts.windows(2).zip(out) {
             let own = &mut column[ends[0]..ends[1]];
             let total: f64 = own.iter().sum();

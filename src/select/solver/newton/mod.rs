@@ -57,7 +57,8 @@ impl<'a> FusedProblem<'a> {
     /// Σ weight · x xᵀ over the samples, without any constraint's coordinate.
     pub fn scatter(&self) -> Mat<f64> {
         let first = self.problem.features.constraints;
-        self.columns.total_scatter().get(first.., first..).to_owned()
+        let total = self.columns.total_scatter();
+        if first == 0 { total } else { total.get(first.., first..).to_owned() }
     }
 
     /// ½‖X‖², the objective at V = 0.
