@@ -11,8 +11,8 @@ use super::tasks::{MIN_COLUMNS, for_each_vector};
 use crate::graph::{Edge, Graph};
 use crate::linalg::simd::{add_scaled, dot, scale, sum_pairs, vectorized};
 use crate::linalg::{self, column_dots, product, slice, slice_mut};
-use crate::prox::tv::{TvPlan, WarmStart, Workspace, total_variation};
-use crate::run::{Report, Result, Run, blocks};
+use crate::prox::tv::{NODE_WORK, TvPlan, WarmStart, Workspace, total_variation};
+use crate::run::{Report, Result, Run, blocks, task_size};
 
 pub(super) struct DenseProblem<'a> {
     pub problem: &'a Problem<'a>,
@@ -79,13 +79,20 @@ impl<'a> DenseProblem<'a> {
 
     /// R = X − XV.
     pub fn residual(&self, atoms: MatRef<f64>, rows: MatRef<f64>, run: &Run) -> Result<Mat<f64>> {
-        let mut residual = self.vectors.clone();
+        run.check()?;
+        let mut residual = linalg::convert(self.vectors.as_ref());
         linalg::multiply(residual.as_mut(), Accum::Add, atoms, rows.transpose(), -1.0, run)?;
         Ok(residual)
     }
 
     /// The objective of these rows, whose diversity edges are those of `graph`.
-    pub fn objective(&self, residual: MatRef<f64>, rows: MatRef<f64>, graph: &Graph) -> f64 {
+    pub fn objective(
+        &self,
+        residual: MatRef<f64>,
+        rows: MatRef<f64>,
+        graph: &Graph,
+        run: &Run,
+    ) -> Result<f64> {
         let Penalties { sparsity, diversity, locality } = self.penalties;
         let of_row = |row: &[f64]| match self.norm(row) {
             0.0 => 0.0,
@@ -98,9 +105,13 @@ impl<'a> DenseProblem<'a> {
             let terms = from.iter().zip(to).zip(self.problem.weights);
             edge.weight * terms.map(|((a, b), weight)| weight * (a - b).abs()).sum::<f64>()
         };
-        0.5 * self.dual_point(residual).squared_norm
-            + rows.col_iter().map(slice).map(of_row).sum::<f64>()
-            + diversity * graph.edges().iter().map(of_edge).sum::<f64>()
+        let sum = |count: usize, term: &(dyn Fn(usize) -> f64 + Sync)| -> Result<f64> {
+            let size = task_size(self.count() * NODE_WORK);
+            Ok(run.map(blocks(count, size), |block| Ok(block.map(term).sum::<f64>()))?.iter().sum())
+        };
+        Ok(0.5 * self.dual_point(residual).squared_norm
+            + sum(rows.ncols(), &|row| of_row(slice(rows.col(row))))?
+            + diversity * sum(graph.edges().len(), &|edge| of_edge(&graph.edges()[edge]))?)
     }
 
     pub fn dual_point(&self, residual: MatRef<f64>) -> DualPoint {
@@ -122,21 +133,32 @@ impl<'a> DenseProblem<'a> {
         self.net(product(residual.transpose(), atoms, run)?, outflows, run)
     }
 
-    /// Each correlation less its diversity outflow and the locality flows that leave the least, or
-    /// any that bring it within λ1. `outflows` covers the first atoms.
+    /// Takes from a correlation the locality flows that leave the least, or any that bring it
+    /// within λ1.
+    pub fn remove_flows(
+        &self,
+        values: &mut [f64],
+        workspace: &mut Workspace,
+        run: &Run,
+    ) -> Result<()> {
+        let is_feasible = |values: &[f64]| self.norm(values) <= self.penalties.sparsity;
+        self.locality.apply_until(values, self.penalties.locality, is_feasible, workspace, run)
+    }
+
+    /// Each correlation less its diversity outflow and its locality flows. `outflows` covers the
+    /// first atoms.
     pub fn net(
         &self,
         mut correlations: Mat<f64>,
         outflows: MatRef<f64>,
         run: &Run,
     ) -> Result<Mat<f64>> {
-        let is_feasible = |values: &[f64]| self.norm(values) <= self.penalties.sparsity;
         let each = correlations.col_iter_mut().map(slice_mut).enumerate();
         for_each_vector(each, self.count(), run, |workspace, (atom, values)| {
             if *atom < outflows.ncols() {
                 add_scaled(values, -1.0, slice(outflows.col(*atom)));
             }
-            self.locality.apply_until(values, self.penalties.locality, is_feasible, workspace, run)
+            self.remove_flows(values, workspace, run)
         })?;
         Ok(correlations)
     }

@@ -155,7 +155,7 @@ impl Composite for Dykstra<'_> {
     fn certificate(&mut self, point: &[f64], run: &Run) -> Result<(f64, f64)> {
         let (dense, rows) = (self.dense, self.feasible(point));
         let mut residual = dense.residual(self.atoms.as_ref(), rows.as_ref(), run)?;
-        let objective = dense.objective(residual.as_ref(), rows.as_ref(), &self.graph);
+        let objective = dense.objective(residual.as_ref(), rows.as_ref(), &self.graph, run)?;
         let mut outflows = self.outflows.as_ref();
         if let Coupling::UnitSums = self.coupling {
             // Every row's outflow is the same: minus the constraint's multiplier.

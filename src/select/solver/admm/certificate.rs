@@ -43,7 +43,8 @@ impl Certificate {
         run: &Run,
     ) -> Result<Self> {
         let (atoms, outflows) = (variables.atoms.as_ref(), variables.outflows());
-        let objective = dense.objective(residual.as_ref(), variables.rows(), &variables.graph);
+        let objective =
+            dense.objective(residual.as_ref(), variables.rows(), &variables.graph, run)?;
         let evaluate = |residual: Mat<f64>| {
             let net = dense.net_correlations(atoms, residual.as_ref(), outflows.as_ref(), run)?;
             let (point, scores) =

@@ -55,6 +55,7 @@ impl<'a, T: Real> Iteration<'a, T> {
         // V starts at the rows in Z. The terms of its first change cancel, so they are summed in f64.
         let (mut gaps, mut rhs) = (Mat::zeros(count, rho.len()), -multipliers);
         for (variable, edge) in (size..).zip(graph.edges()) {
+            run.check()?;
             add_edge(&mut system, ends(edge), rho[variable]);
             let gap = gaps.col_as_slice_mut(variable);
             for (term, sign) in incidence(edge).into_iter().chain([(variable, -1.0)]) {

@@ -13,6 +13,7 @@
 //! [`norms`]. A diversity component joins whole and never leaves, because its flows are part of the
 //! certificate even where its rows are zero.
 
+mod bounds;
 mod certificate;
 mod iteration;
 mod norms;

@@ -5,12 +5,13 @@
 
 use faer::{Mat, MatRef};
 
-use super::variables::Variables;
+use super::variables::{PURPOSE, Variables};
 use crate::linalg::simd::{dot, scale};
 use crate::linalg::{self, column_dots, convert, product, qp, slice, slice_mut, symmetric_product};
 use crate::prox::tv::total_variation;
 use crate::run::{Result, Run};
 use crate::select::solver::dense::DenseProblem;
+use crate::select::solver::tasks::for_each_vector;
 
 /// A row is small below this share of the mean norm.
 const SMALL_ROW: f64 = 0.3;
@@ -46,34 +47,23 @@ pub(super) fn rescale(
     goal: f64,
     run: &Run,
 ) -> Result<bool> {
-    let mut directions = linalg::columns(variables.rows(), rows);
-    let norms = dense.norms(directions.as_ref());
-    let zero: Vec<usize> = (0..rows.len()).filter(|&at| norms[at] == 0.0).collect();
-    let zero_rows: Vec<usize> = zero.iter().map(|&at| rows[at]).collect();
-    let multipliers = linalg::columns(variables.multipliers.as_ref(), &zero_rows);
-    let net = dense.net(multipliers, Mat::new().as_ref(), run)?;
-    zero.iter().zip(net.col_iter()).for_each(|(&at, net)| directions.col_mut(at).copy_from(net));
-    for direction in directions.col_iter_mut().map(slice_mut) {
-        scale(direction, 1.0 / dense.norm(direction).max(f64::MIN_POSITIVE));
-    }
-
+    let (directions, norms) = directions(dense, variables, rows, run)?;
     let (problem, penalties) = (dense.problem, dense.penalties);
-    let (mut atoms, mut weighted) =
-        (linalg::columns(variables.atoms.as_ref(), rows), residual.clone());
-    weighted
-        .col_iter_mut()
-        .zip(problem.weights)
-        .for_each(|(column, &w)| scale(slice_mut(column), w));
-    let fits =
-        column_dots(atoms.as_ref(), product(weighted.as_ref(), directions.as_ref(), run)?.as_ref());
-    let small = SMALL_ROW * norms.iter().sum::<f64>() / (rows.len() - zero.len()).max(1) as f64;
-    let slope = |(direction, norm): (&[f64], &f64)| {
-        let surcharge = margin / (1.0 + norm / small.max(f64::MIN_POSITIVE));
+    let mut atoms = linalg::columns(variables.atoms.as_ref(), rows);
+    let mut weighted = residual.clone();
+    for (column, &weight) in weighted.col_iter_mut().zip(problem.weights) {
+        scale(slice_mut(column), weight);
+    }
+    let mapped = product(weighted.as_ref(), directions.as_ref(), run)?;
+    let fits = column_dots(atoms.as_ref(), mapped.as_ref());
+    let in_use = norms.iter().filter(|&&norm| norm > 0.0).count().max(1);
+    let small = (SMALL_ROW * norms.iter().sum::<f64>() / in_use as f64).max(f64::MIN_POSITIVE);
+    let gradient = run.map(0..rows.len(), |at| {
+        let (direction, surcharge) =
+            (directions.col_as_slice(at), margin / (1.0 + norms[at] / small));
         let variation = total_variation(&problem.similarity, |j| direction[j]);
-        penalties.sparsity * (1.0 + surcharge) + penalties.locality * variation
-    };
-    let slopes = directions.col_iter().map(slice).zip(&norms).map(slope);
-    let gradient: Vec<f64> = slopes.zip(fits).map(|(slope, fit)| slope - fit).collect();
+        Ok(penalties.sparsity * (1.0 + surcharge) + penalties.locality * variation - fits[at])
+    })?;
     let best =
         best_norms(dense, atoms.as_ref(), directions.as_ref(), &gradient, &norms, goal, run)?;
 
@@ -84,9 +74,34 @@ pub(super) fn rescale(
     if descends {
         *residual -= fitted;
         for ((&row, norm), direction) in rows.iter().zip(best).zip(directions.col_iter()) {
+            run.check()?;
             let entries = variables.values.col_as_slice_mut(row).iter_mut().zip(slice(direction));
             entries.for_each(|(entry, direction)| *entry = norm * direction);
         }
     }
     Ok(descends)
+}
+
+/// The unit direction and the norm of each of these `rows`.
+fn directions(
+    dense: &DenseProblem,
+    variables: &Variables,
+    rows: &[usize],
+    run: &Run,
+) -> Result<(Mat<f64>, Vec<f64>)> {
+    let mut directions = linalg::zeros(dense.count(), rows.len(), PURPOSE)?;
+    let mut norms = vec![0.0; rows.len()];
+    let each = directions.col_iter_mut().map(slice_mut).zip(&mut norms).zip(rows);
+    for_each_vector(each, dense.count(), run, |workspace, ((direction, norm), row)| {
+        direction.copy_from_slice(variables.values.col_as_slice(**row));
+        **norm = dense.norm(direction);
+        if **norm == 0.0 {
+            direction.copy_from_slice(variables.multipliers.col_as_slice(**row));
+            dense.remove_flows(direction, workspace, run)?;
+        }
+        let length = dense.norm(direction);
+        scale(direction, 1.0 / length.max(f64::MIN_POSITIVE));
+        Ok(())
+    })?;
+    Ok((directions, norms))
 }

@@ -12,6 +12,7 @@ use crate::select::solver::solution::Solution;
 
 /// Makes a graph's Laplacian invertible without changing its flows.
 const LAPLACIAN_SHIFT: f64 = 1e-8;
+pub(super) const PURPOSE: &str = "a solve with unfused edges";
 
 #[derive(Clone)]
 pub(super) struct Variables {
@@ -26,16 +27,14 @@ pub(super) struct Variables {
 }
 
 impl Variables {
-    fn zeros(dense: &DenseProblem, samples: Vec<usize>) -> Result<Self> {
+    fn zeros(dense: &DenseProblem, samples: Vec<usize>, run: &Run) -> Result<Self> {
         let row = |sample| samples.binary_search(&sample).ok();
         let graph = renumber(&dense.problem.dissimilarity, samples.len(), row)?;
         let (count, size) = (dense.count(), samples.len() + graph.edges().len());
         // The iteration and its certificates hold about this many such arrays.
-        memory::ensure::<f64>(
-            &[12 * count + 4 * samples.len(), size],
-            "a solve with unfused edges",
-        )?;
-        let (values, multipliers) = (Mat::zeros(count, size), Mat::zeros(count, size));
+        memory::ensure::<f64>(&[12 * count + 4 * samples.len(), size], PURPOSE)?;
+        let zeros = || run.check().and_then(|()| linalg::zeros(count, size, PURPOSE));
+        let (values, multipliers) = (zeros()?, zeros()?);
         Ok(Self { atoms: dense.atoms(&samples), samples, graph, values, multipliers })
     }
 
@@ -48,7 +47,7 @@ impl Variables {
         let mut order: Vec<usize> = (0..start.support.len()).collect();
         order.sort_by_key(|&row| start.support[row]);
         start.reorder(&order);
-        let mut all = Self::zeros(dense, start.support.clone())?;
+        let mut all = Self::zeros(dense, start.support.clone(), run)?;
         let rows = all.values.subcols_mut(0, order.len());
         start.write(&dense.problem.features, dense.problem.weights, rows, run)?;
         let residual = dense.residual(all.atoms.as_ref(), all.rows(), run)?;
@@ -63,7 +62,7 @@ impl Variables {
         residual: MatRef<f64>,
         run: &Run,
     ) -> Result<Self> {
-        let mut all = Self::zeros(dense, samples)?;
+        let mut all = Self::zeros(dense, samples, run)?;
         all.estimate_multipliers(dense, residual, run)?;
         Ok(all)
     }
@@ -81,9 +80,9 @@ impl Variables {
         }
         let new = samples.iter().copied().filter(|i| self.samples.binary_search(i).is_err());
         let new = Self::at_zero(dense, new.collect(), residual, run)?;
-        let mut all = Self::zeros(dense, samples)?;
-        all.copy_shared(&self);
-        all.copy_shared(&new);
+        let mut all = Self::zeros(dense, samples, run)?;
+        all.copy_shared(&self, run)?;
+        all.copy_shared(&new, run)?;
         Ok(all)
     }
 
@@ -109,6 +108,7 @@ impl Variables {
         let sources = linalg::columns(self.multipliers.as_ref(), &linked);
         let potentials = linalg::product(sources.as_ref(), inverse.as_ref(), run)?;
         for (variable, edge) in (size..).zip(self.graph.edges()) {
+            run.check()?;
             let [from, to] = nodes(edge).map(|node| potentials.col_as_slice(node));
             let capacity = dense.penalties.diversity * edge.weight;
             for (j, flow) in self.multipliers.col_as_slice_mut(variable).iter_mut().enumerate() {
@@ -122,7 +122,7 @@ impl Variables {
     }
 
     /// Copies the variables that another working set shares with this one.
-    fn copy_shared(&mut self, other: &Self) {
+    fn copy_shared(&mut self, other: &Self, run: &Run) -> Result<()> {
         let row = |row: u32| other.samples.binary_search(&self.samples[row as usize]).ok();
         let edge = |edge: &Edge| {
             let key = [row(edge.from)?, row(edge.to)?];
@@ -132,10 +132,12 @@ impl Variables {
             (0..self.samples.len() as u32).map(row).chain(self.graph.edges().iter().map(edge));
         for (variable, source) in sources.enumerate() {
             if let Some(source) = source {
+                run.check()?;
                 self.values.col_mut(variable).copy_from(other.values.col(source));
                 self.multipliers.col_mut(variable).copy_from(other.multipliers.col(source));
             }
         }
+        Ok(())
     }
 
     pub fn rows(&self) -> MatRef<'_, f64> {
