@@ -53,7 +53,13 @@ fn large_graphs_with_cycles() {
     assert_optimal_on_any_threads(&wave(grid(NODES, 200), NODES, 1.0, 0.3));
     assert_optimal_on_any_threads(&wave(grid(NODES, 2), NODES, 1.0, 5.0));
     let random = scattered(NODES, 2 * NODES, &mut Rng::with_seed(0));
-    assert_optimal_on_any_threads(&wave(random, NODES, 1.0, 0.05));
+    // The second weight fuses most nodes into one group.
+    for weight in [0.05, 0.3] {
+        assert_optimal_on_any_threads(&wave(random.clone(), NODES, 1.0, weight));
+    }
+    let layers = (0..NODES - 1200).map(|node| (node, node + 1200));
+    let solid = grid(NODES, 30).into_iter().chain(layers).collect();
+    assert_optimal_on_any_threads(&wave(solid, NODES, 1.0, 0.1));
 }
 
 #[test]

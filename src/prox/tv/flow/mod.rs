@@ -54,7 +54,7 @@ impl FlowSolver {
         if !is_warm {
             let levels = &*buffer_of(&mut self.relaxed_levels, nodes.len());
             levels.iter().zip(z.clone()).for_each(|(level, z)| level.set(z));
-            Relaxation::new(network, levels, &start.flows, weight).guess(run)?;
+            Relaxation { network, levels, flows: &start.flows, weight }.guess(run)?;
             start.sum_outflows(network);
             check_if_large(nodes.len(), run)?;
         }
@@ -88,7 +88,7 @@ impl FlowSolver {
         members.clone().for_each(|(level, &member)| level.set(values[member as usize]));
         let flows = &*buffer_of(&mut self.approximate_flows, network.edges.len());
         flows.iter().for_each(|flow| flow.set(0.0));
-        Relaxation::new(network, levels, flows, weight).sweep(sweeps, run)?;
+        Relaxation { network, levels, flows, weight }.sweep(sweeps, run)?;
         members.for_each(|(level, &member)| values[member as usize] = level.get());
         Ok(())
     }

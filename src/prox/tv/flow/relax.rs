@@ -19,42 +19,20 @@ const MAX_SWEEPS: usize = 120;
 /// many ranges of edges.
 const INTERLEAVE: usize = 4;
 
+/// Where the guess joins most nodes, there are this many sweeps for each doubling of their number.
+const SWEEPS_A_DOUBLING: usize = 3;
 /// On fewer nodes, minimum cuts are cheap.
 const MANY_NODES: usize = 2048;
-/// The most blocks of nodes that the threads share out. More would have more edges between them.
-const MAX_BLOCKS: usize = 16;
 
 /// Evens out the levels across each edge in turn, as far as its capacity allows.
 pub struct Relaxation<'a> {
-    network: &'a Network,
-    levels: &'a [SharedF64],
-    flows: &'a [SharedF64],
-    weight: f64,
-    /// The threads take blocks of 2 to this power nodes.
-    block_bits: u32,
-    /// These edges join two blocks, and wait until all are done.
-    crossing: Vec<u32>,
+    pub network: &'a Network,
+    pub levels: &'a [SharedF64],
+    pub flows: &'a [SharedF64],
+    pub weight: f64,
 }
 
-impl<'a> Relaxation<'a> {
-    pub fn new(
-        network: &'a Network,
-        levels: &'a [SharedF64],
-        flows: &'a [SharedF64],
-        weight: f64,
-    ) -> Self {
-        let block_bits = (levels.len() / MAX_BLOCKS).max(TASK_NODES).next_power_of_two().ilog2();
-        let mut this = Self { network, levels, flows, weight, block_bits, crossing: Vec::new() };
-        if levels.len() > TASK_NODES {
-            let crossing = network.edges.iter().zip(0..).filter(|(edge, _)| this.crosses(edge));
-            this.crossing = crossing.map(|(_, position)| position).collect();
-        }
-        if 4 * this.crossing.len() > flows.len() {
-            (this.block_bits, this.crossing) = (u32::BITS, Vec::new());
-        }
-        this
-    }
-
+impl Relaxation<'_> {
     /// Makes as many sweeps as pay before an exact solve.
     pub fn guess(&self, run: &Run) -> Result<()> {
         self.sweep(FIRST_SWEEPS, run)?;
@@ -63,11 +41,15 @@ impl<'a> Relaxation<'a> {
         let (saturated, edges) = (self.saturated(), self.flows.len());
         let sweeps =
             (2 * FIRST_SWEEPS * (edges - saturated) / (saturated + 1)).min(self.network.depth / 4);
-        // If unsaturated edges outnumber the nodes, they join most into one group, which costs many
-        // minimum cuts to take apart.
+        // Unsaturated edges that are about as many as the nodes join most into one group, which
+        // costs many minimum cuts to take apart.
         let nodes = self.levels.len();
         let percolates = nodes > MANY_NODES && 4 * (edges - saturated) > 3 * nodes;
-        let sweeps = if percolates { sweeps.max(3 * nodes.ilog2() as usize) } else { sweeps };
+        let sweeps = if percolates {
+            sweeps.max(SWEEPS_A_DOUBLING * nodes.ilog2() as usize)
+        } else {
+            sweeps
+        };
         check_if_large(edges, run)?;
         if sweeps > FIRST_SWEEPS { self.sweep(sweeps.min(MAX_SWEEPS), run) } else { Ok(()) }
     }
@@ -90,8 +72,6 @@ impl<'a> Relaxation<'a> {
         sweeps: usize,
         run: &Run,
     ) -> Result<()> {
-        let (edges, nodes) = (&self.network.edges, self.levels.len());
-        let first_edge = |node: usize| edges.partition_point(|edge| (edge.from as usize) < node);
         let peak = 2.0 / (1.0 + 3.0 / sweeps as f64);
         for left in (0..sweeps).rev() {
             // Overshooting speeds the flows up. It fades out at the end, so that saturated edges
@@ -99,35 +79,30 @@ impl<'a> Relaxation<'a> {
             let factor = 1.0 + (peak - 1.0) * (3.0 * left as f64 / sweeps as f64).min(1.0);
             let relax =
                 |edge: &Edge, flow: &SharedF64| self.relax(edge, flow, factor, inverse_mass);
-            if nodes as u64 >> self.block_bits == 0 {
-                self.sweep_block(0..edges.len(), relax, run)?;
-                continue;
-            }
-            run.for_each(blocks(nodes, 1 << self.block_bits), |block| {
-                self.sweep_block(first_edge(block.start)..first_edge(block.end), relax, run)
-            })?;
-            for part in self.crossing.chunks(TASK_NODES) {
-                run.check()?;
-                part.iter().for_each(|&at| relax(&edges[at as usize], &self.flows[at as usize]));
+            for round in &self.network.rounds {
+                match &round[..] {
+                    [tile] => self.sweep_tile(tile.clone(), relax, run)?,
+                    _ => run.for_each(round, |tile| self.sweep_tile(tile.clone(), relax, run))?,
+                }
             }
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn sweep_block(
+    fn sweep_tile(
         &self,
-        block: Range<usize>,
+        tile: Range<usize>,
         relax: impl Fn(&Edge, &SharedF64),
         run: &Run,
     ) -> Result<()> {
-        let (edges, flows) = (&self.network.edges[block.clone()], &self.flows[block]);
+        let (edges, flows) = (&self.network.edges[tile.clone()], &self.flows[tile]);
         let length = edges.len().div_ceil(INTERLEAVE);
         for steps in blocks(length, TASK_NODES) {
             check_if_large(INTERLEAVE * steps.len(), run)?;
             for step in steps {
                 for position in (0..INTERLEAVE).map(|range| range * length + step) {
-                    if let Some(edge) = edges.get(position).filter(|edge| !self.crosses(edge)) {
+                    if let Some(edge) = edges.get(position) {
                         relax(edge, &flows[position]);
                     }
                 }
@@ -146,10 +121,5 @@ impl<'a> Relaxation<'a> {
         flow.set(new);
         from.set(from_level - (new - old) * from_share);
         to.set(to_level + (new - old) * to_share);
-    }
-
-    #[inline(always)]
-    fn crosses(&self, edge: &Edge) -> bool {
-        u64::from(edge.from ^ edge.to) >> self.block_bits != 0
     }
 }
