@@ -22,15 +22,51 @@ ACCURACY = 1e-6
 MAX_ITERATIONS = 1024
 CHAIN_NODES = 1_000_000
 CHAIN_WEIGHTS = [0.03, 0.3, 3.0]
+GROWTH_NODES = [100_000, 1_000_000]
+GROWTH_GRIDS = [(46, 46, 47), (100, 100, 100)]
+# On noise, these fuse a few neighbours, most nodes, and nearly all.
+GROWTH_WEIGHTS = [0.1, 0.3, 0.5]
 
 
 def rows(data: Datasets) -> Iterator[Row]:
+    yield from growth_rows()
     try:
         peer = importlib.import_module("prox_tv")
     except ImportError:
         raise MissingDataError("prox-tv is not installed") from None
     yield from image_rows(peer)
     yield from chain_rows(peer)
+
+
+def grid_edges(shape: tuple[int, ...]) -> tuple[Array, Array]:
+    """Joins each node to the next along every axis."""
+    nodes = np.arange(np.prod(shape)).reshape(shape)
+    lines = [np.moveaxis(nodes, axis, 0) for axis in range(nodes.ndim)]
+    i = np.concatenate([line[:-1].ravel() for line in lines])
+    j = np.concatenate([line[1:].ravel() for line in lines])
+    return i, j
+
+
+def growth_rows() -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    graphs = {
+        "3-D grid": [
+            repsel.Graph(int(np.prod(shape)), *grid_edges(shape)) for shape in GROWTH_GRIDS
+        ],
+        "random graph": [repsel.Graph(n, *rng.integers(n, size=(2, 3 * n))) for n in GROWTH_NODES],
+    }
+    for name, pair in graphs.items():
+        signals = [rng.normal(size=graph.n_nodes) for graph in pair]
+        for weight in [0, *GROWTH_WEIGHTS]:
+            calls = [
+                partial(repsel.prox_tv, z, g, weight) for z, g in zip(signals, pair, strict=True)
+            ]
+            small, large = (median_time(call) for call in calls)
+            # The call with no weight only analyses the graph.
+            if weight:
+                note = f"{large / small:.1f}x the time of {pair[0].n_nodes:,}"
+                case = f"{name}, weight {weight}"
+                yield Row("TV prox, noise on 1,000,000 nodes, graph reused", case, large, note=note)
 
 
 def image_rows(peer: Any) -> Iterator[Row]:
@@ -41,9 +77,7 @@ def image_rows(peer: Any) -> Iterator[Row]:
 
 
 def image_row(peer: Any, image: Array, weight: float) -> Row:
-    pixels = np.arange(image.size).reshape(image.shape)
-    i = np.concatenate([pixels[:, :-1].ravel(), pixels[:-1].ravel()])
-    j = np.concatenate([pixels[:, 1:].ravel(), pixels[1:].ravel()])
+    i, j = grid_edges(image.shape)
 
     def ours() -> Array:
         graph = repsel.Graph(image.size, i, j)

@@ -19,6 +19,7 @@ from timing import Row
 
 BENCHMARKS = [
     "selection",
+    "sequences",
     "unfused",
     "growth",
     "prox",
