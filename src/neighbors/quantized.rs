@@ -69,9 +69,9 @@ impl Quantized {
 
     pub(super) fn zeros(count: usize, dim: usize) -> Result<Self> {
         let width = dim.div_ceil(2);
-        memory::ensure::<Pair>(&[count, width + 8], "the samples, rounded to 16 bits")?;
-        let scales = vec![RowScale::default(); count];
-        Ok(Self { width, pairs: vec![[0; 2]; count * width], scales })
+        let purpose = "the samples, rounded to 16 bits";
+        let pairs = memory::filled([0; 2], count.saturating_mul(width), purpose)?;
+        Ok(Self { width, pairs, scales: memory::filled(RowScale::default(), count, purpose)? })
     }
 
     /// The slots of each `size` samples.

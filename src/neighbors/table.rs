@@ -32,7 +32,6 @@ impl Table {
     pub(crate) fn new(candidates: &Points, targets: &Points, run: &Run) -> Result<Self> {
         let (height, width) = (candidates.count(), targets.count());
         let mut distances = memory::filled(0.0, height * width, "a table of distances")?;
-        memory::prefer_large_pages(distances.as_ptr(), distances.len());
         match (candidates, targets) {
             (Points::Dense(from), Points::Dense(to)) => estimate(from, to, &mut distances, run)?,
             (Points::Pairwise(from), Points::Pairwise(to)) => {

@@ -57,7 +57,10 @@ pub(crate) fn check_next_request() {
 /// A vector of `count` copies of `value`, if it fits.
 pub fn filled<T: Clone>(value: T, count: usize, purpose: &str) -> Result<Vec<T>> {
     ensure::<T>(&[count], purpose)?;
-    Ok(vec![value; count])
+    let values = vec![value; count];
+    // Zeros are not written until they are used.
+    prefer_large_pages(values.as_ptr(), count);
+    Ok(values)
 }
 
 /// Asks Linux for large pages behind a big array that is not yet written, as NumPy does.

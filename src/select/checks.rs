@@ -16,6 +16,20 @@ pub(super) fn require_weights(weights: Option<&[f64]>, count: usize) -> Result<(
     }
 }
 
+/// The included samples, once each in the caller's order, and by sample whether it may be picked.
+pub(super) fn included_and_allowed(
+    include: &[usize],
+    exclude: &[usize],
+    count: usize,
+) -> Result<(Vec<usize>, Vec<bool>)> {
+    let (included, _) = listed(include, count, "include")?;
+    let (_, is_excluded) = listed(exclude, count, "exclude")?;
+    if let Some(&both) = included.iter().find(|&&sample| is_excluded[sample]) {
+        return Err(Error::option("sample # is in both 'include' and 'exclude'").at(&[both]));
+    }
+    Ok((included, is_excluded.iter().map(|is_excluded| !is_excluded).collect()))
+}
+
 /// The samples that an option lists: once each in the caller's order, and as a flag by sample.
 pub(super) fn listed(
     indices: &[usize],

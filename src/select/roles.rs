@@ -1,6 +1,6 @@
 //! The part that each sample plays: left out, already chosen, a candidate, or only a target.
 
-use super::checks::{listed, require_room, require_weights};
+use super::checks::{included_and_allowed, require_room, require_weights};
 use super::{OutlierRule, SelectOptions, outliers};
 use crate::run::{Error, Result, Run};
 use crate::space::Samples;
@@ -28,12 +28,7 @@ pub(super) struct Roles {
 impl Roles {
     pub fn new(samples: &Samples, options: &SelectOptions, run: &Run) -> Result<Self> {
         let count = samples.count();
-        let (_, excluded) = listed(&options.exclude, count, "exclude")?;
-        let allowed: Vec<bool> = excluded.iter().map(|excluded| !excluded).collect();
-        let (include, chosen) = listed(&options.include, count, "include")?;
-        if let Some(&both) = options.include.iter().find(|&&sample| !allowed[sample]) {
-            return Err(Error::option("sample # is in both 'include' and 'exclude'").at(&[both]));
-        }
+        let (include, allowed) = included_and_allowed(&options.include, &options.exclude, count)?;
         if !allowed.contains(&true) {
             return Err(Error::option("option 'exclude' leaves no sample to pick"));
         }
@@ -42,6 +37,8 @@ impl Roles {
         if options.reject_outliers {
             reject_outliers(options.outlier_rule, samples, &mut given, run)?;
         }
+        let mut chosen = vec![false; count];
+        include.iter().for_each(|&sample| chosen[sample] = true);
         let members: Vec<usize> = (0..count).filter(|&i| given[i] > 0.0 || chosen[i]).collect();
         let mean_weight = members.iter().map(|&i| given[i] / members.len() as f64).sum::<f64>();
         let weights = members.iter().map(|&i| (given[i] / mean_weight).max(MIN_WEIGHT)).collect();

@@ -23,7 +23,7 @@ mod swaps;
 
 pub use self::examples::Examples;
 use self::request::{Picks, Request};
-use super::checks::{listed, require_room, require_weights};
+use super::checks::{included_and_allowed, require_room, require_weights};
 use crate::data::Matrix;
 use crate::neighbors::{Search, assign, originals};
 use crate::run::{Bounds, Error, Options, Result, Run, options};
@@ -125,19 +125,14 @@ fn request(
     labels: Option<&[usize]>,
     options: &PrototypeOptions,
 ) -> Result<Request> {
-    let (included, _) = listed(&options.include, count, "include")?;
-    let (excluded, is_excluded) = listed(&options.exclude, count, "exclude")?;
-    if let Some(&both) = included.iter().find(|&&sample| is_excluded[sample]) {
-        return Err(Error::option("sample # is in both 'include' and 'exclude'").at(&[both]));
-    }
+    let (included, allowed) = included_and_allowed(&options.include, &options.exclude, count)?;
     if options.per_class.is_none() {
-        require_room(k, included.len(), count - excluded.len(), count)?;
+        require_room(k, included.len(), allowed.iter().filter(|&&is| is).count(), count)?;
     }
     require_weights(options.weights.as_deref(), count)?;
     if let Some(length) = labels.map(<[usize]>::len).filter(|&length| length != count) {
         return Err(Error::input(format!("labels has {length} entries, but X has {count} rows")));
     }
-    let allowed = is_excluded.iter().map(|is_excluded| !is_excluded).collect();
     let (labels, weights) = (labels.map(<[usize]>::to_vec), options.weights.clone());
     Ok(Request { k, labels, weights, included, allowed })
 }
