@@ -1,4 +1,4 @@
-"""The `repsel keyframes` command beside FFmpeg's decoding alone, and the `scenedetect` command."""
+"""The command: `keyframes` beside FFmpeg and `scenedetect`, and the other verbs beside Python."""
 
 from __future__ import annotations
 
@@ -7,12 +7,16 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from datasets import Datasets, MissingDataError
-from timing import Row
+import numpy as np
+from datasets import Datasets, MissingDataError, draw
+from timing import Row, median_time
+
+import repsel
 
 FFMPEG = ["ffmpeg", "-nostdin", "-v", "error"]
 ROUNDS = 3
@@ -50,6 +54,16 @@ def compare(video: Path, folder: Path) -> Iterator[Row]:
     yield Row("Command", case, writing, "the same, one image a scene", one_each)
 
 
+def verbs(data: Datasets, folder: Path) -> Iterator[Row]:
+    X = draw(data.fashion()[0], 10_000).astype(np.float32)
+    np.save(folder / "X.npy", X)
+    for verb, k in ("select", [10]), ("prototypes", [10]), ("deduplicate", []):
+        command: list[str | Path] = ["repsel", verb, folder / "X.npy", *(f"-k{n}" for n in k)]
+        whole = median(seconds(command) for _ in range(ROUNDS))
+        call = median_time(partial(getattr(repsel, verb), X, *k))
+        yield Row("Command on a file", f"{verb}, 10,000 x 784", whole, "the call in Python", call)
+
+
 def sources(data: Datasets) -> Iterator[Path]:
     yield data.video_path("bikes.mp4")
     if data.folder is None or not (data.folder / "video/football.mp4").exists():
@@ -60,6 +74,8 @@ def sources(data: Datasets) -> Iterator[Path]:
 def rows(data: Datasets) -> Iterator[Row]:
     if shutil.which("repsel") is None:
         raise MissingDataError("the repsel command is not on the PATH")
+    with tempfile.TemporaryDirectory() as folder:
+        yield from verbs(data, Path(folder))
     for source in sources(data):
         with tempfile.TemporaryDirectory() as folder:
             yield from compare(make_video(source, Path(folder)), Path(folder))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -51,7 +50,7 @@ def million() -> Row:
     found = repsel.deduplicate(X, RADIUS)
     seconds = time.perf_counter() - start
     recall = np.mean(found.assignments[-100_000:] == found.assignments[:100_000])
-    setup = f"import sys\nsys.path[:0] = {sys.path}\n"
+    setup = ""
     setup += "import repsel, deduplicate\nX = deduplicate.with_copies(1_000_000, 128)"
     megabytes = peak_megabytes(setup, f"repsel.deduplicate(X, {RADIUS})")
     note = f"approximate: {recall:.2%} of the copies; {megabytes:.0f} MB beyond the input"

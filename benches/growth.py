@@ -5,7 +5,6 @@ As a script, it prints what the approximate neighbour search costs in quality.
 
 from __future__ import annotations
 
-import math
 import statistics
 import tempfile
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from datasets import Array, Datasets, draw
 from graphs import shifted_images
-from timing import Row, median_time, peak_megabytes
+from timing import Row, median_time, peak_megabytes, product_time
 
 import repsel
 
@@ -24,14 +23,6 @@ PICKS = 100
 RUNS = 3
 
 by_norm = partial(repsel.select, ranking="norm")
-
-
-def all_products(X: Array) -> None:
-    """X·Xᵀ in f32, a block of rows at a time."""
-    out = np.empty((2000, len(X)), np.float32)
-    for start in range(0, len(X), len(out)):
-        block = X[start : start + len(out)]
-        np.matmul(block, X.T, out=out[: len(block)])
 
 
 def timed_with_memory(X: Array, options: str = "") -> tuple[float, float]:
@@ -70,7 +61,7 @@ def fashion(images: Array) -> Iterator[Row]:
     for count in 20_000, 70_000:
         X = draw(images, count).astype(np.float32)
         seconds, megabytes = timed_with_memory(X)
-        product = median_time(partial(all_products, X), budget=math.inf, most=RUNS)
+        product = product_time(X)
         note = f"{megabytes:.0f} MB beyond the input"
         yield Row(work, f"{count:,} x 784", seconds, "NumPy's X·Xᵀ", product, note=note)
     alone, _ = timed_with_memory(X, "threads=1")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -10,9 +9,8 @@ from typing import Any
 import kmedoids
 import numpy as np
 from datasets import Array, Datasets, draw
+from kinds import texts
 from prototypes import clusters, distance_matrix
-from scipy import sparse
-from sklearn.feature_extraction.text import TfidfTransformer
 from timing import Row, median_time, peak_megabytes
 
 import repsel
@@ -26,14 +24,8 @@ VERBS = {
 }
 
 
-def tfidf(count: int = 20_000, vocabulary: int = 90_000, words: int = 150) -> Any:
-    """Texts with Zipf's law, stop words left in. A third of each text's words follow its topic."""
-    rng = np.random.default_rng(0)
-    texts = np.repeat(np.arange(count), 1 + rng.poisson(words, count))
-    ranks = (vocabulary ** rng.random(len(texts))).astype(int) - 1
-    shifts = rng.integers(vocabulary, size=50)[texts % 50] * (rng.random(len(texts)) < 1 / 3)
-    counts = sparse.csr_array((np.ones(len(texts)), (texts, (ranks + shifts) % vocabulary)))
-    return TfidfTransformer().fit_transform(counts)
+def tfidf() -> Any:
+    return texts(20_000, np.random.default_rng(0), words=150)
 
 
 def halves() -> Array:
@@ -42,7 +34,7 @@ def halves() -> Array:
 
 
 def with_memory(work: str, case: str, X: Any, source: str, verb: str) -> Row:
-    setup = f"import sys\nsys.path[:0] = {sys.path}\nimport inputs\nX = inputs.{source}()"
+    setup = f"import inputs\nX = inputs.{source}()"
     megabytes = peak_megabytes(setup, f"inputs.VERBS[{verb!r}](X)")
     seconds = median_time(partial(VERBS[verb], X))
     return Row(work, f"`{verb}`, {case}", seconds, note=f"{megabytes:.0f} MB beyond the input")
@@ -75,10 +67,10 @@ def cosine(data: Datasets) -> Iterator[Row]:
 
 
 def rows(data: Datasets) -> Iterator[Row]:
-    texts = tfidf()
-    case = f"20,000 x 90,000 TF-IDF with {texts.nnz / 1e6:.1f} million nonzeros"
+    X = tfidf()
+    case = f"20,000 x 90,000 TF-IDF with {X.nnz / 1e6:.1f} million nonzeros"
     for verb in VERBS:
-        yield with_memory("Inputs", case, texts, "tfidf", verb)
+        yield with_memory("Inputs", case, X, "tfidf", verb)
     yield with_memory("Inputs", "1,000,000 x 512 in f16", halves(), "halves", "prototypes")
     yield precomputed(data.fashion()[0])
     yield from cosine(data)

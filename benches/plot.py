@@ -1,53 +1,56 @@
-"""Draws time against n from the rows that run.py saved.
+"""Draws the cells that sweep.py saved: a table of times for each size.
 
-python benches/plot.py ROWS.json... PICTURE.png
+python benches/plot.py ROWS.jsonl PICTURE.png
 """
 
 from __future__ import annotations
 
 import json
-import re
 import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+import numpy as np
+from kinds import KINDS
 from matplotlib.axes import Axes
-from timing import Row
+from matplotlib.colors import LogNorm
+from matplotlib.image import AxesImage
+from sweep import VERBS, Cell
+
+PRODUCTS = LogNorm(0.01, 100, clip=True)
 
 
-def count(row: Row) -> int:
-    """The n of a case such as "USPS, 1,000 x 256"."""
-    return int(re.findall(r"([\d,]+) x ", row.case)[0].replace(",", ""))
+def label(cell: Cell) -> str:
+    seconds = cell.seconds
+    time = f"{seconds:.{int(seconds < 10)}f} s" if seconds >= 1 else f"{1e3 * seconds:.0f} ms"
+    time = time if seconds >= 1e-3 else "<1 ms"
+    return f"{'' if cell.finished else '>'}{time}\n{max(cell.megabytes, 0):,.0f} MB"
 
 
-def draw_beside_peer(axes: Axes, rows: list[Row]) -> None:
-    for alpha, color in (2, "C0"), (10, "C1"), (30, "C2"):
-        series = [r for r in rows if re.fullmatch(f"USPS.*α = {alpha}", r.case)]
-        counts = [count(row) for row in series]
-        axes.plot(counts, [r.seconds for r in series], "o-", c=color, label=f"SSDS, α = {alpha}")
-        axes.plot(counts, [r.peer_seconds for r in series], ":", c=color)
-        for row in series:
-            axes.plot(count(row), row.peer_seconds, "^" if row.peer_capped else "s", c=color)
-    axes.set_title("USPS digits. Dotted: the faster peer, ▲ if stopped")
+def draw(axes: Axes, cells: list[Cell]) -> AxesImage:
+    products = np.full((len(KINDS), len(VERBS)), np.nan)
+    for cell in cells:
+        row, column = list(KINDS).index(cell.kind), list(VERBS).index(cell.verb)
+        products[row, column] = cell.seconds / cell.product_seconds
+        color = "black" if 0.04 < products[row, column] < 25 else "white"
+        axes.text(column, row, label(cell), ha="center", va="center", size=7.5, color=color)
+    size = cells[0].size
+    axes.set_title(f"{size:,} samples (wide: 300 x {3 * size:,})", loc="left", weight="bold")
+    axes.set_xticks(range(len(VERBS)), [verb.replace(", ", "\n") for verb in VERBS], size=8)
+    axes.set_yticks(range(len(KINDS)), list(KINDS), size=8)
+    return axes.imshow(products, cmap="RdBu_r", norm=PRODUCTS, aspect="auto")
 
 
-def draw_growth(axes: Axes, rows: list[Row]) -> None:
-    axes.plot([count(row) for row in rows], [row.seconds for row in rows], "o-")
-    axes.set_title("128 features, k = 100")
-
-
-def main(*paths: str) -> None:
-    rows = [Row(**row) for path in paths[:-1] for row in json.loads(Path(path).read_text())]
-    figure, (left, right) = plt.subplots(1, 2, figsize=(10, 3.8), layout="constrained")
-    draw_beside_peer(left, [row for row in rows if row.work.startswith("SSDS")])
-    draw_growth(right, [row for row in rows if row.work.startswith("Growth of select")])
-    for axes in left, right:
-        axes.set(xscale="log", yscale="log", xlabel="samples", ylabel="seconds")
-
-    figure.legend(*left.get_legend_handles_labels(), loc="outside lower left", ncols=3)
-    left.set_xticks([250, 500, 1000, 2000], ["250", "500", "1,000", "2,000"])
-    left.minorticks_off()
-    figure.savefig(paths[-1], dpi=90)
+def main(rows: str, picture: str) -> None:
+    cells = [Cell(**json.loads(line)) for line in Path(rows).read_text().splitlines()]
+    sizes = sorted({cell.size for cell in cells})
+    figure = plt.figure(figsize=(11, 4.2 * len(sizes)), layout="constrained")
+    panels = figure.subplots(len(sizes), squeeze=False)[:, 0]
+    for axes, size in zip(panels, sizes, strict=True):
+        image = draw(axes, [cell for cell in cells if cell.size == size])
+    name = "time, in f32 products X·Xᵀ"
+    figure.colorbar(image, ax=panels, location="bottom", aspect=60, pad=0.01, label=name)
+    figure.savefig(picture, dpi=96)
 
 
 if __name__ == "__main__":

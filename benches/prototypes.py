@@ -1,19 +1,21 @@
-"""`prototypes` beside FasterPAM, and its growth to a million samples."""
+"""`prototypes` beside FasterPAM and OneBatchPAM, and its growth to a million samples."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import kmedoids
 import numpy as np
 from datasets import Array, Datasets, draw
+from onebatch import OneBatchPAM
 from timing import Row, median_time, peak_megabytes
 
 import repsel
 
 PICKS = 100
+# FasterPAM needs all n x n distances.
+MAX_FASTERPAM = 10_000
 
 
 def clusters(count: int, dim: int = 128) -> Array:
@@ -41,19 +43,32 @@ def distance_matrix(X: Array) -> Array:
     return matrix
 
 
-def beside_fasterpam(name: str, X: Array, k: int) -> Row:
-    ours: list[float] = []
-    theirs: list[float] = []
+def fasterpam(X: Array, k: int, threads: int) -> Array:
+    picks = kmedoids.fasterpam(distance_matrix(X), k, random_state=0, n_cpu=threads).medoids
+    return np.asarray(picks, np.intp)
 
-    def peer(threads: int) -> None:
-        theirs.append(kmedoids.fasterpam(distance_matrix(X), k, random_state=0, n_cpu=threads).loss)
 
-    seconds = median_time(lambda: ours.append(repsel.prototypes(X, k).cost), budget=1.5)
-    # Its threads meet at every candidate, so one can be quicker than all (-1).
-    peer_seconds = min(median_time(partial(peer, threads)) for threads in (1, -1))
+def onebatchpam(X: Array, k: int) -> Array:
+    return np.asarray(OneBatchPAM(k, random_state=0).fit(X).medoid_indices_)
+
+
+def timed(pick: Callable[[], Array], X: Array) -> tuple[float, float]:
+    """The seconds that `pick` takes, and the sum of distances to its picks."""
+    picks: list[Array] = []
+    seconds = median_time(lambda: picks.append(pick()))
+    return seconds, float(repsel.assign(X, X[picks[0]]).distances.sum())
+
+
+def beside_peers(name: str, X: Array, k: int) -> Iterator[Row]:
+    seconds, cost = timed(lambda: repsel.prototypes(X, k).indices, X)
+    peers = {"OneBatchPAM": timed(partial(onebatchpam, X, k), X)}
+    if len(X) <= MAX_FASTERPAM:
+        # Its threads meet at every candidate, so one can be quicker than all (-1).
+        peers["FasterPAM"] = min(timed(partial(fasterpam, X, k, n), X) for n in (1, -1))
     case = f"{name}, {X.shape[0]:,} x {X.shape[1]}, k = {k}"
-    note = f"sum of distances {ours[0] / theirs[0] - 1:+.2%}"
-    return Row("Prototypes", case, seconds, "FasterPAM", peer_seconds, note=note)
+    for peer, (peer_seconds, peer_cost) in peers.items():
+        note = f"sum of distances {cost / peer_cost - 1:+.2%}"
+        yield Row("Prototypes", case, seconds, peer, peer_seconds, note=note)
 
 
 def growth() -> Iterator[Row]:
@@ -61,8 +76,7 @@ def growth() -> Iterator[Row]:
     work = "Prototypes: growth"
     small, large = (median_time(partial(repsel.prototypes, X[:n], PICKS)) for n in (10**5, 10**6))
     yield Row(work, f"100,000 x 128, k = {PICKS}", small)
-    setup = f"import sys\nsys.path[:0] = {sys.path}\n"
-    setup += "import repsel, prototypes\nX = prototypes.clusters(1_000_000)"
+    setup = "import repsel, prototypes\nX = prototypes.clusters(1_000_000)"
     megabytes = peak_megabytes(setup, f"repsel.prototypes(X, {PICKS})")
     note = f"{large / small:.1f}x the time; {megabytes:.0f} MB beyond the input"
     yield Row(work, f"1,000,000 x 128, k = {PICKS}", large, note=note)
@@ -71,10 +85,9 @@ def growth() -> Iterator[Row]:
 
 
 def rows(data: Datasets) -> Iterator[Row]:
-    yield beside_fasterpam("clusters", clusters(100, 10), 10)
-    yield beside_fasterpam("clusters", clusters(5000, 2), PICKS)
-    yield beside_fasterpam("clusters", clusters(10_000), PICKS)
     images, _ = data.fashion()
-    for count, k in (1000, PICKS), (4000, 10), (4000, 1000), (10_000, PICKS):
-        yield beside_fasterpam("Fashion-MNIST", draw(images, count), k)
+    small = [(1000, 10), (1000, PICKS), (4000, PICKS)]
+    for count, k in *small, (10_000, 10), (10_000, 1000), (50_000, PICKS):
+        yield from beside_peers("Fashion-MNIST", draw(images, count).astype(np.float32), k)
+        yield from beside_peers("clusters", clusters(count, 32), k)
     yield from growth()

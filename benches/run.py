@@ -21,6 +21,7 @@ BENCHMARKS = [
     "selection",
     "sequences",
     "unfused",
+    "shapes",
     "growth",
     "prox",
     "graphs",

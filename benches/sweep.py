@@ -26,7 +26,7 @@ from timing import PeakMemory, median_time, product_time
 import repsel
 
 # A call is cancelled after this many seconds.
-PATIENCE = 100
+PATIENCE = 20
 
 
 def graphs(X: Any) -> None:
@@ -63,6 +63,7 @@ class Cell:
     kind: str
     size: int
     seconds: float
+    finished: bool
     product_seconds: float
     megabytes: float
     # The longest that Ctrl-C would have waited.
@@ -97,10 +98,11 @@ def cells(kind: str, size: int, verbs: list[str], seed: int) -> Iterator[Cell]:
         with PeakMemory() as memory, heartbeat() as beats:
             call()
         seconds = beats[-1] - beats[0]
+        finished = seconds <= PATIENCE
         if seconds < 0.1:
             seconds = median_time(call, budget=0.1, rest=0)
         wait = float(np.diff(beats).max())
-        yield Cell(verb, kind, size, seconds, product_seconds, memory.megabytes, wait)
+        yield Cell(verb, kind, size, seconds, finished, product_seconds, memory.megabytes, wait)
 
 
 def main() -> None:

@@ -86,16 +86,13 @@ class PeakMemory:
 def peak_megabytes(setup: str, call: str) -> float:
     """The resident memory that `call` adds, at its peak, to a new process that ran `setup`."""
     script = f"""
-def status(field):
-    return next(int(line.split()[1]) for line in open('/proc/self/status') if field in line)
+import sys
+sys.path[:0] = {sys.path}
+from timing import PeakMemory
 {setup}
-# What the setup freed would otherwise be reused unseen.
-import ctypes
-ctypes.CDLL(None).malloc_trim(0)
-open('/proc/self/clear_refs', 'w').write('5')
-before = status('VmRSS')
-{call}
-print((status('VmHWM') - before) * 1024 / 1e6)
+with PeakMemory() as memory:
+    exec({call!r})
+print(memory.megabytes)
 """
     output = subprocess.check_output([sys.executable, "-c", script], text=True)
     return float(output.split()[-1])

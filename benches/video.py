@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -85,7 +84,7 @@ def rows(data: Datasets) -> Iterator[Row]:
     small = data.frames("bikes.mp4", 256, 144)
     seconds = median_time(lambda: repsel.keyframes(long_video(small, HOUR)))
     setup = "import repsel, video, datasets\nf = datasets.Datasets().frames('bikes.mp4', 256, 144)"
-    setup = f"import sys\nsys.path[:0] = {sys.path}\n{setup}"
+    setup = f"{setup}"
     megabytes = peak_megabytes(setup, f"repsel.keyframes(video.long_video(f, {HOUR}))")
     case = f"{HOUR:,} frames of 128x72: push and select"
     yield Row("Keyframes", case, seconds, note=f"{megabytes:.0f} MB at the peak")

@@ -39,6 +39,9 @@ int main(int count, char **arguments) {
 
     time("select", [&] { return repsel::select(x, 10); });
     time("prototypes", [&] { return repsel::prototypes(x, 10); });
+    time("deduplicate", [&] { return repsel::deduplicate(x); });
+    const repsel::Matrix picks(values.data(), 10, cols, 1, static_cast<std::ptrdiff_t>(rows));
+    time("assign", [&] { return repsel::assign(x, picks); });
     const auto graph = time("similarity_graph", [&] { return repsel::similarity_graph(x); });
     time("prox_tv", [&] { return repsel::prox_tv(repsel::Matrix(values.data(), 1, rows), graph); });
 

@@ -25,6 +25,9 @@ end
 X = reshape(read_all(fullfile(folder, 'samples'), 'double'), sizes(1:2));
 timed('select', @() repsel.select(X, 10));
 timed('prototypes', @() repsel.prototypes(X, 10));
+timed('deduplicate', @() repsel.deduplicate(X));
+picks = X(1:10, :);
+timed('assign', @() repsel.assign(X, picks));
 graph = timed('similarity_graph', @() repsel.similarity_graph(X));
 signal = X(:, 1);
 timed('prox_tv', @() repsel.prox_tv(signal, graph));

@@ -25,6 +25,9 @@ def main(folder: str, rows: int, cols: int, height: int, width: int) -> None:
     X = np.fromfile(f"{folder}/samples").reshape(rows, cols, order="F")
     time("select", lambda: repsel.select(X, 10))
     time("prototypes", lambda: repsel.prototypes(X, 10))
+    time("deduplicate", lambda: repsel.deduplicate(X))
+    picks = X[:10]
+    time("assign", lambda: repsel.assign(X, picks))
     graph = time("similarity_graph", lambda: repsel.similarity_graph(X))
     time("prox_tv", lambda: repsel.prox_tv(X[:, 0], graph))
 

@@ -22,6 +22,9 @@ x <- matrix(readBin(paths[1], "double", prod(sizes[1:2]), endian = "little"), si
 
 time("select", function() representatives(x, 10))
 time("prototypes", function() prototypes(x, 10))
+time("deduplicate", function() deduplicate(x))
+picks <- x[1:10, ]
+time("assign", function() assign_rows(x, picks))
 graph <- time("similarity_graph", function() similarity_graph(x))
 signal <- x[, 1]
 time("prox_tv", function() prox_tv(signal, graph))

@@ -8,7 +8,7 @@ use repsel::data::Matrix;
 use repsel::graph::similarity_graph;
 use repsel::prox::tv::{TvPlan, prox_tv};
 use repsel::run::{Result, Run};
-use repsel::select::{prototypes::prototypes, select};
+use repsel::select::{assign, deduplicate, prototypes::prototypes, select};
 use repsel::video::{Format, Frame, keyframes};
 
 /// Prints the median time of the calls after the first, whose result it returns.
@@ -35,6 +35,9 @@ fn main() -> std::result::Result<(), Box<dyn Error>> {
 
     time("select", |run| select(x, Some(10), &Default::default(), run))?;
     time("prototypes", |run| prototypes(x, 10, None, &Default::default(), run))?;
+    time("deduplicate", |run| deduplicate(x, 0.0, None, &Default::default(), run))?;
+    let picks = Matrix::strided(&values, 0, [10, cols], [1, rows as isize])?;
+    time("assign", |run| assign(x, picks, &Default::default(), run))?;
     let graph = time("similarity_graph", |run| similarity_graph(x, &Default::default(), run))?;
     let (signal, plan) = (Matrix::from_rows(&values[..rows], 1, rows)?, TvPlan::new(&graph, None)?);
     time("prox_tv", |run| prox_tv(signal, &plan, 1.0, &mut vec![0.0; rows], run))?;
