@@ -484,6 +484,15 @@ enum repsel_status repsel_graph_new(size_t nodes,
                                     size_t count,
                                     struct repsel_graph **out);
 
+// `repsel_graph_new`, which the progress callback of `options` can cancel.
+enum repsel_status repsel_graph_new_with(size_t nodes,
+                                         const size_t *from,
+                                         const size_t *to,
+                                         const double *weights,
+                                         size_t count,
+                                         const struct repsel_options *options,
+                                         struct repsel_graph **out);
+
 // Makes a graph from a square, symmetric or triangular matrix of weights in compressed sparse
 // rows or columns. `starts` holds `nodes + 1` offsets into `indices` and `weights`, from 0 up.
 // `starts` and `indices` hold integers of `index_bytes` bytes: 4 or 8.
@@ -494,9 +503,23 @@ enum repsel_status repsel_graph_from_sparse(size_t nodes,
                                             const double *weights,
                                             struct repsel_graph **out);
 
+// `repsel_graph_from_sparse`, which the progress callback of `options` can cancel.
+enum repsel_status repsel_graph_from_sparse_with(size_t nodes,
+                                                 const void *starts,
+                                                 const void *indices,
+                                                 size_t index_bytes,
+                                                 const double *weights,
+                                                 const struct repsel_options *options,
+                                                 struct repsel_graph **out);
+
 // Makes a graph from a dense, square, symmetric or triangular matrix of weights.
 enum repsel_status repsel_graph_from_matrix(const struct repsel_matrix *weights,
                                             struct repsel_graph **out);
+
+// `repsel_graph_from_matrix`, which the progress callback of `options` can cancel.
+enum repsel_status repsel_graph_from_matrix_with(const struct repsel_matrix *weights,
+                                                 const struct repsel_options *options,
+                                                 struct repsel_graph **out);
 
 // The numbers of nodes and of edges, each edge counted once.
 enum repsel_status repsel_graph_size(const struct repsel_graph *graph,

@@ -7,6 +7,7 @@ use libc::c_void;
 
 use super::guard::guard;
 use super::matrix::{repsel_matrix, view};
+use super::options::{callback_only, repsel_options};
 use super::pointers::{array, create, free, output, required, store};
 use super::status::repsel_status;
 use crate::graph::Graph;
@@ -48,6 +49,21 @@ pub unsafe extern "C" fn repsel_graph_new(
     count: usize,
     out: Option<&mut MaybeUninit<*mut repsel_graph>>,
 ) -> repsel_status {
+    // SAFETY: the same conditions.
+    unsafe { repsel_graph_new_with(nodes, from, to, weights, count, None, out) }
+}
+
+/// `repsel_graph_new`, which the progress callback of `options` can cancel.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn repsel_graph_new_with(
+    nodes: usize,
+    from: *const usize,
+    to: *const usize,
+    weights: *const f64,
+    count: usize,
+    options: Option<&repsel_options>,
+    out: Option<&mut MaybeUninit<*mut repsel_graph>>,
+) -> repsel_status {
     create(out, || {
         let weight_count = if weights.is_null() { 0 } else { count };
         // SAFETY: the header's rule on arrays.
@@ -59,7 +75,7 @@ pub unsafe extern "C" fn repsel_graph_new(
             )
         };
         let edges = (0..count).map(|e| (from[e], to[e], weights.get(e).copied().unwrap_or(1.0)));
-        Ok(Graph::new(nodes, edges)?.into())
+        Ok(Graph::new_with(nodes, edges, &callback_only(options)?)?.into())
     })
 }
 
@@ -75,11 +91,28 @@ pub unsafe extern "C" fn repsel_graph_from_sparse(
     weights: *const f64,
     out: Option<&mut MaybeUninit<*mut repsel_graph>>,
 ) -> repsel_status {
+    // SAFETY: the same conditions.
+    unsafe {
+        repsel_graph_from_sparse_with(nodes, starts, indices, index_bytes, weights, None, out)
+    }
+}
+
+/// `repsel_graph_from_sparse`, which the progress callback of `options` can cancel.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn repsel_graph_from_sparse_with(
+    nodes: usize,
+    starts: *const c_void,
+    indices: *const c_void,
+    index_bytes: usize,
+    weights: *const f64,
+    options: Option<&repsel_options>,
+    out: Option<&mut MaybeUninit<*mut repsel_graph>>,
+) -> repsel_status {
     create(out, || match index_bytes {
         // SAFETY: the header's rule on arrays.
-        4 => unsafe { from_sparse::<i32>(nodes, starts.cast(), indices.cast(), weights) },
+        4 => unsafe { from_sparse::<i32>(nodes, starts.cast(), indices.cast(), weights, options) },
         // SAFETY: likewise.
-        8 => unsafe { from_sparse::<i64>(nodes, starts.cast(), indices.cast(), weights) },
+        8 => unsafe { from_sparse::<i64>(nodes, starts.cast(), indices.cast(), weights, options) },
         _ => Err(Error::input(format!("index_bytes is {index_bytes}; it must be 4 or 8"))),
     })
 }
@@ -91,6 +124,7 @@ unsafe fn from_sparse<I: Copy + Ord + Into<i64>>(
     starts: *const I,
     indices: *const I,
     weights: *const f64,
+    options: Option<&repsel_options>,
 ) -> Result<repsel_graph> {
     let widen = |index: I| index.into() as usize;
     // SAFETY: this function's own condition.
@@ -109,13 +143,23 @@ unsafe fn from_sparse<I: Copy + Ord + Into<i64>>(
         }
         (row, widen(col), weight)
     });
-    Ok(Graph::new(nodes, edges)?.into())
+    Ok(Graph::new_with(nodes, edges, &callback_only(options)?)?.into())
 }
 
 /// Makes a graph from a dense, square, symmetric or triangular matrix of weights.
 #[unsafe(no_mangle)]
 pub extern "C" fn repsel_graph_from_matrix(
     weights: Option<&repsel_matrix>,
+    out: Option<&mut MaybeUninit<*mut repsel_graph>>,
+) -> repsel_status {
+    repsel_graph_from_matrix_with(weights, None, out)
+}
+
+/// `repsel_graph_from_matrix`, which the progress callback of `options` can cancel.
+#[unsafe(no_mangle)]
+pub extern "C" fn repsel_graph_from_matrix_with(
+    weights: Option<&repsel_matrix>,
+    options: Option<&repsel_options>,
     out: Option<&mut MaybeUninit<*mut repsel_graph>>,
 ) -> repsel_status {
     create(out, || {
@@ -127,7 +171,7 @@ pub extern "C" fn repsel_graph_from_matrix(
             )));
         }
         let entries = (0..rows).flat_map(|i| (0..cols).map(move |j| (i, j, weights.get(i, j))));
-        Ok(Graph::new(rows, entries.filter(|&(_, _, weight)| weight != 0.0))?.into())
+        Ok(Graph::new_with(rows, entries, &callback_only(options)?)?.into())
     })
 }
 

@@ -71,6 +71,11 @@ pub(super) fn run_only(options: Option<&repsel_options>) -> Result<Run<'static>>
     apply(options, |name, _| Err(unknown_option(name, &[])))
 }
 
+/// A `Run` with the progress callback, for a call that reads no option.
+pub(super) fn callback_only(options: Option<&repsel_options>) -> Result<Run<'static>> {
+    apply(options, |_, _| Ok(()))
+}
+
 /// The option `threads`, if it is set.
 pub(super) fn threads(options: Option<&repsel_options>) -> Result<Option<usize>> {
     let mut values = options.iter().flat_map(|options| &options.values);

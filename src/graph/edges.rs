@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::run::{Error, ErrorKind, OptionValue, Result, Value, memory};
+use crate::run::{Error, ErrorKind, OptionValue, Result, Run, Value, memory};
 
 /// How far the weights of one edge, listed twice, may differ. It allows for single precision.
 const WEIGHT_TOLERANCE: f64 = 1e-6;
+/// Edges between two checks for a cancellation.
+const BLOCK: usize = 1 << 18;
 
 /// An undirected edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +40,15 @@ impl Graph {
     /// Checks and tidies `(i, j, weight)` edges. Self-loops and zero weights are dropped. An edge
     /// may be listed in both directions, as in a symmetric matrix, if the weights agree.
     pub fn new(nodes: usize, edges: impl IntoIterator<Item = (usize, usize, f64)>) -> Result<Self> {
+        Self::new_with(nodes, edges, &Run::new())
+    }
+
+    /// Like [`Graph::new`], and can be cancelled.
+    pub fn new_with(
+        nodes: usize,
+        edges: impl IntoIterator<Item = (usize, usize, f64)>,
+        run: &Run,
+    ) -> Result<Self> {
         if nodes >= u32::MAX as usize {
             let text = format!("a graph has {nodes} nodes; the limit is {}", u32::MAX - 1);
             return Err(Error::new(ErrorKind::TooLarge, text));
@@ -47,7 +58,10 @@ impl Graph {
         memory::ensure::<Edge>(&[expected], "the graph")?;
         let mut list = EdgeList { edges: Vec::with_capacity(expected), sorted: true };
         let mut consecutive = true;
-        for (i, j, weight) in edges {
+        for (position, (i, j, weight)) in edges.enumerate() {
+            if (position + 1) % BLOCK == 0 {
+                run.check()?;
+            }
             if i.max(j) >= nodes || !(is_positive(weight) || weight == 0.0) {
                 return Err(bad_edge(nodes, i, j, weight));
             }
@@ -56,7 +70,7 @@ impl Graph {
                 list.add(Edge { from: i.min(j) as u32, to: i.max(j) as u32, weight })?;
             }
         }
-        Ok(Self { nodes, edges: Arc::new(list.finish()?), consecutive })
+        Ok(Self { nodes, edges: Arc::new(list.finish(nodes, run)?), consecutive })
     }
 
     /// The number of nodes.
@@ -116,10 +130,10 @@ impl EdgeList {
         window.binary_search_by_key(&edge.ends(), Edge::ends).ok().map(|position| &window[position])
     }
 
-    fn finish(mut self) -> Result<Vec<Edge>> {
+    fn finish(mut self, nodes: usize, run: &Run) -> Result<Vec<Edge>> {
         if !self.sorted {
             memory::ensure::<Edge>(&[self.edges.len()], "sorting the graph's edges")?;
-            self.edges.sort_by_key(Edge::ends);
+            sort(&mut self.edges, nodes, run)?;
             for copies in self.edges.chunk_by(|a, b| a.ends() == b.ends()) {
                 copies[1..].iter().try_for_each(|copy| require_weight(&copies[0], copy.weight))?;
             }
@@ -128,6 +142,37 @@ impl EdgeList {
         self.edges.shrink_to_fit();
         Ok(self.edges)
     }
+}
+
+/// A stable sort by the ends. A long list gets a radix sort, whose passes can be cancelled.
+fn sort(edges: &mut Vec<Edge>, nodes: usize, run: &Run) -> Result<()> {
+    const DIGIT_BITS: usize = 11;
+    if edges.len() <= BLOCK {
+        edges.sort_by_key(Edge::ends);
+        return Ok(());
+    }
+    let mut other = Vec::with_capacity(edges.len());
+    for block in edges.chunks(BLOCK) {
+        run.check()?;
+        other.extend_from_slice(block);
+    }
+    let node_bits = nodes.ilog2() + 1;
+    for shift in (0..2 * node_bits).step_by(DIGIT_BITS) {
+        let key = |edge: &Edge| u64::from(edge.from) << node_bits | u64::from(edge.to);
+        let digit = |edge: &Edge| (key(edge) >> shift) as usize % (1 << DIGIT_BITS);
+        let mut places = vec![0; 1 << DIGIT_BITS];
+        edges.iter().for_each(|edge| places[digit(edge)] += 1);
+        places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+        for block in edges.chunks(BLOCK) {
+            run.check()?;
+            for edge in block {
+                other[places[digit(edge)]] = *edge;
+                places[digit(edge)] += 1;
+            }
+        }
+        std::mem::swap(edges, &mut other);
+    }
+    Ok(())
 }
 
 /// Above zero and finite. Such numbers order as their bits do, which makes this one comparison.

@@ -1,5 +1,7 @@
 //! Untidy and bad input, to graphs and to the prox.
 
+use std::ops::ControlFlow;
+
 use fastrand::Rng;
 use repsel::data::Matrix;
 use repsel::graph::Graph;
@@ -104,4 +106,22 @@ fn many_vectors_of_any_layout_match_one_at_a_time() {
         let clean: Vec<f64> = (0..nodes).map(|col| z.get(row, col)).collect();
         assert_eq!(q, prox_of_row(&clean, &plan, 20.0).unwrap());
     }
+}
+
+#[test]
+fn a_long_shuffled_list_is_sorted_and_can_be_cancelled() {
+    let (nodes, mut rng) = (1 << 17, Rng::with_seed(0));
+    let mut sorted: Vec<_> = (0..200_000)
+        .map(|_| (rng.usize(..nodes), rng.usize(..nodes)))
+        .filter(|(i, j)| i != j)
+        .map(|(i, j)| (i.min(j), i.max(j), (1 + i + j) as f64))
+        .collect();
+    sorted.sort_by_key(|&(i, j, _)| (i, j));
+    sorted.dedup();
+    let mut given: Vec<_> = sorted.iter().flat_map(|&(i, j, w)| [(i, j, w), (j, i, w)]).collect();
+    rng.shuffle(&mut given);
+    assert!(listed(&Graph::new(nodes, given.clone()).unwrap()) == sorted);
+
+    let run = Run::new().with_progress(|_| ControlFlow::Break(()));
+    assert_eq!(Graph::new_with(nodes, given, &run).unwrap_err().kind(), ErrorKind::Cancelled);
 }

@@ -35,11 +35,12 @@ mxArray *run_dissimilarity_graph(const mxArray *const in[]) {
 // z as one row or with one vector a column, graph, weight, options.
 mxArray *run_prox_tv(const mxArray *const in[]) {
     const repsel_matrix z = matrix_of(numbers_of(in[0], "z"), "z");
-    const repsel_graph *graph = graph_of(in[1], "the graph");
+    const repsel_options *options = options_of(in[3]);
+    const repsel_graph *graph = graph_of(in[1], "the graph", options);
     const double weight = number_of(in[2], "weight");
     mxArray *q = new_matrix(z.rows, z.cols);
     const bool is_one_row = z.rows == 1 && mxGetNumberOfElements(in[1]) != 1;
     check((is_one_row ? repsel_prox_tv : repsel_prox_tv_columns)(
-        &z, graph, weight, options_of(in[3]), mxGetData(q), z.rows * z.cols));
+        &z, graph, weight, options, mxGetData(q), z.rows * z.cols));
     return q;
 }

@@ -54,7 +54,7 @@ const size_t *optional_count_of(const mxArray *array, const char *name);
 const size_t *groups_of(const mxArray *array, size_t *count, size_t *groups);
 const char *text_of(const mxArray *array, const char *name);
 const mxArray *cell_of(const mxArray *cells, size_t index);
-const repsel_graph *graph_of(const mxArray *array, const char *name);
+const repsel_graph *graph_of(const mxArray *array, const char *name, const repsel_options *options);
 
 // options.c: from a struct. `run_options_of` takes only `threads` and `progress` from it.
 const repsel_options *options_of(const mxArray *fields);

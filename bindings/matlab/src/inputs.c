@@ -105,7 +105,8 @@ const mxArray *cell_of(const mxArray *cells, size_t index) {
     return cell ? cell : new_matrix(0, 0);
 }
 
-const repsel_graph *graph_of(const mxArray *array, const char *name) {
+const repsel_graph *graph_of(const mxArray *array, const char *name,
+                             const repsel_options *options) {
     repsel_graph *graph;
     if (mxIsSparse(array) && !mxIsComplex(array)) {
         array = doubles_of(array);
@@ -113,11 +114,11 @@ const repsel_graph *graph_of(const mxArray *array, const char *name) {
         if (rows != cols)
             fail(REPSEL_INVALID_INPUT, "%s must be square, not %zu x %zu", name, rows, cols);
         const mwIndex *starts = mxGetJc(array), *indices = mxGetIr(array);
-        check(repsel_graph_from_sparse(cols, starts, indices, sizeof *starts, mxGetData(array),
-                                       &graph));
+        check(repsel_graph_from_sparse_with(cols, starts, indices, sizeof *starts, mxGetData(array),
+                                            options, &graph));
     } else {
         const repsel_matrix weights = matrix_of(array, name);
-        check(repsel_graph_from_matrix(&weights, &graph));
+        check(repsel_graph_from_matrix_with(&weights, options, &graph));
     }
     hold(GRAPH, graph);
     return graph;

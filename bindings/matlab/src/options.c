@@ -13,7 +13,7 @@ static void set_option(repsel_options *options, const char *name, const mxArray 
         fail(REPSEL_INVALID_OPTION, "%s must be numbers or text, not of class %s", label,
              mxGetClassName(value));
     } else if (strcmp(name, "similarity") == 0 || strcmp(name, "dissimilarity") == 0) {
-        check(repsel_options_set_graph(options, name, graph_of(value, label)));
+        check(repsel_options_set_graph(options, name, graph_of(value, label, options)));
     } else if (strcmp(name, "like") == 0 && mxGetM(value) > 1 && mxGetN(value) > 1) {
         const repsel_matrix rows = matrix_of(value, label);
         check(repsel_options_set_matrix(options, name, &rows));

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import count, floats, integers, matrix, pointer
 from ._native import Pointer, call, create, ffi, lib
+from ._progress import Watch
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -30,7 +31,7 @@ class Graph:
         if len({len(array) for array in (*ends, values) if array is not None}) > 1:
             raise ValueError("i, j and weights must have the same length")
         edges = *map(pointer, (*ends, values)), len(ends[0])
-        self._own(create("repsel_graph", lib.repsel_graph_new, count(n_nodes, "n_nodes"), *edges))
+        self._own(_make(lib.repsel_graph_new_with, count(n_nodes, "n_nodes"), *edges))
 
     def _own(self, handle: Pointer) -> Graph:
         size = ffi.new("size_t[2]")
@@ -82,7 +83,17 @@ def graph_handle(graph: Any) -> Pointer:
         return graph._handle
     if hasattr(graph, "tocsr"):
         return _from_sparse(graph)
-    return create("repsel_graph", lib.repsel_graph_from_matrix, matrix(graph, "a graph's matrix"))
+    return _make(lib.repsel_graph_from_matrix_with, matrix(graph, "a graph's matrix"))
+
+
+def _make(constructor: Any, *arguments: object) -> Pointer:
+    """Calls one of the library's constructors, so that Ctrl-C stops it."""
+    options, watch = create("repsel_options", lib.repsel_options_new), Watch(progress=False)
+    watch.start(options)
+    try:
+        return create("repsel_graph", constructor, *arguments, options)
+    finally:
+        watch.stop()
 
 
 def _from_sparse(weights: Any) -> Pointer:
@@ -98,7 +109,7 @@ def _from_sparse(weights: Any) -> Pointer:
     if starts[-1] > min(len(indices), len(values)):
         raise ValueError("a graph's sparse matrix has fewer entries than its indptr says")
     layout = ffi.from_buffer(starts), ffi.from_buffer(indices), indices.itemsize, pointer(values)
-    return create("repsel_graph", lib.repsel_graph_from_sparse, len(starts) - 1, *layout)
+    return _make(lib.repsel_graph_from_sparse_with, len(starts) - 1, *layout)
 
 
 def adopt_graph(handle: Pointer) -> Graph:

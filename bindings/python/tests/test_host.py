@@ -80,15 +80,22 @@ def test_the_bar_shows_in_a_terminal(progress, terminal, shown, capsys, monkeypa
     assert ("repsel [" in text and text.endswith(" \r")) if shown else text == ""
 
 
-@pytest.mark.parametrize("progress", [None, False])
-def test_ctrl_c_stops_a_call_and_the_next_one_works(progress):
+@pytest.mark.parametrize(
+    "endless",
+    [
+        lambda: repsel.select(X, **ENDLESS),
+        lambda: repsel.select(X, progress=False, **ENDLESS),
+        lambda: repsel.Graph.from_matrix(np.broadcast_to(0.0, (10**6, 10**6))),
+    ],
+)
+def test_ctrl_c_stops_a_call_and_the_next_one_works(endless):
     expected = picks()
     # A job started in the background inherits an ignored SIGINT.
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
             threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
-            repsel.select(X, progress=progress, **ENDLESS)
+            endless()
     finally:
         signal.signal(signal.SIGINT, previous)
     assert picks() == expected

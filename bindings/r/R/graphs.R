@@ -41,13 +41,18 @@ graph_handle <- function(graph, nodes) {
   if (length(dim(graph)) != 2) {
     refuse("a graph must be a repsel graph, a square matrix or a data frame of edges")
   }
-  .Call(C_graph_from_matrix, as_samples(graph, "a graph's matrix"))
+  weights <- as_samples(graph, "a graph's matrix")
+  interruptibly(function(options) .Call(C_graph_from_matrix, weights, options))
 }
+
+interruptibly <- function(routine) with_options(list(progress = FALSE), routine)
 
 edges_handle <- function(edges, nodes) {
   weights <- if ("weight" %in% names(edges)) as.double(edge_column(edges, "weight"))
   from <- edge_ends(edges, "from")
-  .Call(C_graph_from_edges, as_count(nodes, "nodes"), from, edge_ends(edges, "to"), weights)
+  to <- edge_ends(edges, "to")
+  nodes <- as_count(nodes, "nodes")
+  interruptibly(function(options) .Call(C_graph_from_edges, nodes, from, to, weights, options))
 }
 
 edge_column <- function(edges, name) {
@@ -74,7 +79,7 @@ sparse_handle <- function(weights) {
   weights <- methods::as(methods::as(weights, "CsparseMatrix"), "dMatrix")
   # The library trusts the slots' lengths.
   methods::validObject(weights)
-  .Call(C_graph_from_sparse, weights@p, weights@i, weights@x)
+  interruptibly(function(options) .Call(C_graph_from_sparse, weights@p, weights@i, weights@x, options))
 }
 
 as.data.frame.repsel_graph <- function(x, ...) x$edges

@@ -85,9 +85,9 @@ void put_report(SEXP record, const repsel_report *report);
     X(deduplicate, 4)         \
     X(similarity_graph, 2)    \
     X(dissimilarity_graph, 2) \
-    X(graph_from_edges, 4)    \
-    X(graph_from_sparse, 3)   \
-    X(graph_from_matrix, 1)   \
+    X(graph_from_edges, 5)    \
+    X(graph_from_sparse, 4)   \
+    X(graph_from_matrix, 2)   \
     X(graph_edges, 1)         \
     X(prox_tv, 4)             \
     X(summarize, 5)           \

@@ -4,7 +4,7 @@
 
 typedef repsel_status graph_verb(const repsel_matrix *, const repsel_options *, repsel_graph **);
 
-static SEXP neighbor_graph(graph_verb *verb, SEXP x, SEXP options) {
+static SEXP graph_of_matrix(graph_verb *verb, SEXP x, SEXP options) {
     SEXP handle = PROTECT(new_handle(GRAPH));
     repsel_matrix samples = matrix_view(x);
     repsel_graph *graph;
@@ -15,43 +15,39 @@ static SEXP neighbor_graph(graph_verb *verb, SEXP x, SEXP options) {
 }
 
 SEXP r_similarity_graph(SEXP x, SEXP options) {
-    return neighbor_graph(repsel_similarity_graph, x, options);
+    return graph_of_matrix(repsel_similarity_graph, x, options);
 }
 
 SEXP r_dissimilarity_graph(SEXP x, SEXP options) {
-    return neighbor_graph(repsel_dissimilarity_graph, x, options);
+    return graph_of_matrix(repsel_dissimilarity_graph, x, options);
 }
 
 // R has checked that the three vectors are of one length.
-SEXP r_graph_from_edges(SEXP nodes, SEXP from, SEXP to, SEXP weights) {
+SEXP r_graph_from_edges(SEXP nodes, SEXP from, SEXP to, SEXP weights, SEXP options) {
     SEXP handle = PROTECT(new_handle(GRAPH));
     repsel_graph *graph;
-    check(repsel_graph_new((size_t)Rf_asReal(nodes), from_positions(from), from_positions(to),
-                           Rf_isNull(weights) ? NULL : REAL_RO(weights), XLENGTH(from), &graph));
-    R_SetExternalPtrAddr(handle, graph);
+    repsel_status status = repsel_graph_new_with(
+        (size_t)Rf_asReal(nodes), from_positions(from), from_positions(to),
+        Rf_isNull(weights) ? NULL : REAL_RO(weights), XLENGTH(from), options_of(options), &graph);
+    finish_with(options, status, handle, graph);
     UNPROTECT(1);
     return handle;
 }
 
 // The slots p, i and x of a valid, square matrix in compressed columns.
-SEXP r_graph_from_sparse(SEXP starts, SEXP indices, SEXP weights) {
+SEXP r_graph_from_sparse(SEXP starts, SEXP indices, SEXP weights, SEXP options) {
     SEXP handle = PROTECT(new_handle(GRAPH));
     repsel_graph *graph;
-    check(repsel_graph_from_sparse(XLENGTH(starts) - 1, INTEGER_RO(starts), INTEGER_RO(indices),
-                                   sizeof(int), REAL_RO(weights), &graph));
-    R_SetExternalPtrAddr(handle, graph);
+    repsel_status status =
+        repsel_graph_from_sparse_with(XLENGTH(starts) - 1, INTEGER_RO(starts), INTEGER_RO(indices),
+                                      sizeof(int), REAL_RO(weights), options_of(options), &graph);
+    finish_with(options, status, handle, graph);
     UNPROTECT(1);
     return handle;
 }
 
-SEXP r_graph_from_matrix(SEXP weights) {
-    SEXP handle = PROTECT(new_handle(GRAPH));
-    repsel_matrix view = matrix_view(weights);
-    repsel_graph *graph;
-    check(repsel_graph_from_matrix(&view, &graph));
-    R_SetExternalPtrAddr(handle, graph);
-    UNPROTECT(1);
-    return handle;
+SEXP r_graph_from_matrix(SEXP weights, SEXP options) {
+    return graph_of_matrix(repsel_graph_from_matrix_with, weights, options);
 }
 
 SEXP r_graph_edges(SEXP handle) {
