@@ -80,9 +80,12 @@ def time_peer(peer: str, samples: Array, penalty: float, cap: float) -> float | 
     seconds, finished = 0.0, []
     try:
         # A fit cannot be interrupted, so it is killed; the extra second allows for a check.
-        while finished or (seconds < cap and receiver.poll(cap - seconds + 1)):
+        # A rerun has a limit too, since without its checks a peer may run on and on.
+        while receiver.poll(2 * RERUN_SECONDS if finished else max(cap - seconds + 1, 0)):
             seconds, done = receiver.recv()
             finished += [seconds] if done else []
+            if seconds >= cap and not finished:
+                break
     except EOFError:
         if not finished:
             raise RuntimeError(f"{peer} failed") from None
