@@ -8,7 +8,7 @@ use faer::{Mat, MatRef};
 
 use super::simd::{add_scaled, dot, vectorized};
 use super::{Real, damped_cholesky, slice, solve_lower, zeros};
-use crate::run::{Result, Run};
+use crate::run::{Result, Run, check_if_large};
 
 const MAX_ROUNDS: usize = 6;
 /// This many variables are rotated out of the factor together, so that it is read once for them all.
@@ -75,6 +75,7 @@ impl<T: Real> Iterate<'_, T> {
         let reduced_hessian = || {
             let mut reduced = zeros(free.len(), free.len(), "a Newton step")?;
             for (col, &j) in free.iter().enumerate() {
+                check_if_large(free.len() * free.len(), run)?;
                 (col..free.len())
                     .for_each(|row| reduced[(row, col)] = self.hessian[(free[row], j)].into());
                 reduced[(col, col)] = self.curvature(j);

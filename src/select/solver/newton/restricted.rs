@@ -138,6 +138,8 @@ impl<T: Real> RestrictedProblem<'_, T> {
         let Iterate { point: Point { eta, phi, inverse, deviations }, ratios, solved, .. } = from;
         let [mut hessian, other] = self.system.hessian_factors(inverse, solved, run)?;
         linalg::multiply_entries(hessian.as_mut(), other.as_ref());
+        drop(other);
+        run.check()?;
         linalg::mirror_lower(hessian.as_mut());
         deviations.add_half_hessian(hessian.as_mut(), self.unfused, eta, self.lambda, run)?;
         // A lone atom's ratio falls as 1 / (a + bη)², so a step on the secular equation 1/√r = 1 is

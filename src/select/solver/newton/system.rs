@@ -95,7 +95,7 @@ impl<T: Real> System<T> for ByFeature<T> {
 
     fn hessian_factors(&self, _: &Inverse<T>, at: &Solved<T>, run: &Run) -> Result<[Mat<T>; 2]> {
         let size = self.atoms.ncols();
-        let mut factors = [(); 2].map(|()| Mat::zeros(size, size));
+        let mut factors = two_squares(size, run)?;
         for (factor, other) in factors.iter_mut().zip([&self.atoms, &at.scattered]) {
             let solved = at.coordinates.transpose();
             multiply_lower(factor.as_mut(), Accum::Replace, solved, other.as_ref(), 1.0, run)?;
@@ -171,7 +171,7 @@ impl<T: Real> System<T> for ByAtom<T> {
 
     fn hessian_factors(&self, of: &Inverse<T>, at: &Solved<T>, run: &Run) -> Result<[Mat<T>; 2]> {
         let (Solved { coordinates, own, scattered, all_scattered, .. }, size) = (at, at.own.len());
-        let [mut first, mut second] = [(); 2].map(|()| Mat::zeros(size, size));
+        let [mut first, mut second] = two_squares(size, run)?;
         for col in 0..size {
             add_scaled(first.col_as_slice_mut(col), own[col], self.products.col_as_slice(col));
             let entries = second.col_as_slice_mut(col).iter_mut().zip(own);
@@ -200,6 +200,12 @@ fn bordered_by_ones<T: Real>(inverse: &Mat<T>) -> Mat<T> {
         let inner = if i.max(j) < size { inverse[(i, j)].into() } else { 0.0 };
         T::narrow(inner - sums[i] * sums[j] / total)
     })
+}
+
+/// Clearing a large matrix takes a while, so the call can be cancelled between the two.
+fn two_squares<T: Real>(size: usize, run: &Run) -> Result<[Mat<T>; 2]> {
+    let zeros = || run.check().and_then(|()| linalg::zeros(size, size, "a Newton step"));
+    Ok([zeros()?, zeros()?])
 }
 
 fn active(eta: &[f64]) -> Vec<usize> {
