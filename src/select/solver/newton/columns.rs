@@ -41,7 +41,9 @@ impl Columns {
         let Problem { features, weights, .. } = problem;
         let (count, dim) = (features.count(), features.dim());
         let components = Components::new(&problem.similarity, run)?;
-        let ranges = components.batches(block_size(count, dim, dim)).into_iter();
+        // Each batch is added to the whole scatter, so a large scatter wants large batches.
+        let size = block_size(count, dim, dim).max(dim.min(2048) / 2);
+        let ranges = components.batches(size).into_iter();
         let mut batches: Vec<Batch> =
             ranges.map(|components| Batch { components, ..Batch::default() }).collect();
         let load = |batch: &mut Batch| {
