@@ -22,8 +22,7 @@ fn rate<T>(work: usize, mut call: impl FnMut() -> Result<T>) -> Result<f64> {
 }
 
 /// Independent chains of f32 multiply-adds in registers, on every core.
-fn peak(run: &Run) -> Result<f64> {
-    const LANES: usize = 192;
+fn peak<const LANES: usize>(run: &Run) -> Result<f64> {
     const STEPS: usize = 1 << 21;
     let tasks = 8 * std::thread::available_parallelism().map_or(1, usize::from);
     let chains = |_| {
@@ -52,7 +51,8 @@ fn random<T: Real>(rows: usize, cols: usize) -> Mat<T> {
 
 fn main() -> Result<()> {
     let run = &Run::new();
-    let peak = peak(run)?;
+    // Twelve registers of AVX2, and of AVX-512.
+    let peak = peak::<96>(run)?.max(peak::<192>(run)?);
     println!(
         "Peak: {:.0} GFLOP/s in f32.\n\n| kernel | size | share of peak |\n|---|---|---|",
         2e-9 * peak
