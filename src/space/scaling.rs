@@ -7,7 +7,7 @@ use faer::Mat;
 use crate::linalg::simd::{scale, vectorized};
 use crate::linalg::spectrum::Spectrum;
 use crate::linalg::{product, symmetric_product};
-use crate::run::{ENTRY_WORK, Result, Run, blocks, memory, task_size};
+use crate::run::{ENTRY_WORK, PeriodicCheck, Result, Run, blocks, memory, task_size};
 
 /// A feature that varies by less than this share of its size is constant but for rounding.
 const CONSTANT: f64 = 1e-14;
@@ -108,7 +108,9 @@ impl Scaling {
 
     /// Maps each column.
     pub fn apply(&self, mut samples: Mat<f64>, run: &Run) -> Result<Mat<f64>> {
+        let mut check = PeriodicCheck::new(run);
         for sample in 0..samples.ncols() {
+            check.advance(samples.nrows())?;
             let values = samples.col_as_slice_mut(sample).iter_mut();
             for ((value, shift), factor) in values.zip(&self.shift).zip(&self.factor) {
                 *value = ((*value - shift) * factor).clamp(-MAX_VALUE, MAX_VALUE);

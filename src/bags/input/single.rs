@@ -28,8 +28,10 @@ impl<'a> Single<'a> {
         let mut sample = source.values(&source.spread(SAMPLES), run)?;
         let (dim, count) = sample.shape();
         let centre = sample.col_iter().fold(faer::Col::zeros(dim), |sum, x| sum + x) / count as f64;
+        run.check()?;
         sample.col_iter_mut().for_each(|mut instance| instance -= &centre);
         let spread = sample.norm_l2() / (count as f64).sqrt();
+        run.check()?;
         let unit = if spread > 1e-290 { spread } else { 1.0 };
         let (mut shift, mut factor) =
             (Vec::from_iter(centre.iter().copied()), vec![1.0 / unit; dim]);
