@@ -15,6 +15,8 @@ from kinds import KINDS
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.image import AxesImage
+from matplotlib.patches import Rectangle
+from PIL import Image
 from sweep import VERBS, Cell
 
 PRODUCTS = LogNorm(0.01, 100, clip=True)
@@ -31,8 +33,10 @@ def draw(axes: Axes, cells: list[Cell]) -> AxesImage:
     products = np.full((len(KINDS), len(VERBS)), np.nan)
     for cell in cells:
         row, column = list(KINDS).index(cell.kind), list(VERBS).index(cell.verb)
-        products[row, column] = cell.seconds / cell.product_seconds
-        color = "black" if 0.04 < products[row, column] < 25 else "white"
+        ratio = products[row, column] = cell.seconds / cell.product_seconds
+        color = "black" if 0.04 < ratio < 25 or not cell.finished else "white"
+        if not cell.finished:
+            axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, color="gold", linewidth=0))
         axes.text(column, row, label(cell), ha="center", va="center", size=7.5, color=color)
     size = cells[0].size
     axes.set_title(f"{size:,} samples (wide: 300 x {3 * size:,})", loc="left", weight="bold")
@@ -51,6 +55,7 @@ def main(rows: str, picture: str) -> None:
     name = "time, in f32 products X·Xᵀ"
     figure.colorbar(image, ax=panels, location="bottom", aspect=60, pad=0.01, label=name)
     figure.savefig(picture, dpi=96)
+    Image.open(picture).convert("RGB").quantize().save(picture, optimize=True)
 
 
 if __name__ == "__main__":

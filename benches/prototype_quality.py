@@ -87,8 +87,8 @@ def print_accuracies(data: Datasets) -> None:
 def print_approximation(data: Datasets) -> None:
     print("\n| data | k | sum of distances, beside the exact search |\n|---|---|---|")
     digits = data.usps()[0]
-    mixtures = [("Gaussians", clusters(count, 32), 100) for count in (25_000, 100_000)]
-    for name, X, k in ("USPS", digits, 100), ("USPS", digits, 1000), *mixtures:
+    mixture = "Gaussians", clusters(25_000, 32), 100
+    for name, X, k in ("USPS", digits, 100), ("USPS", digits, 1000), mixture:
         search = partial(repsel.prototypes, X, k, neighbor_graph=False)
         excess = search().cost / search(search="exact").cost - 1
         print(f"| {name}, {len(X):,} x {X.shape[1]} | {k:,} | {excess:+.2%} |")
