@@ -3,7 +3,7 @@
 //! A sample is `origin + step · code`. Each has its own step, so its error is a small share of its
 //! own distance from the origin.
 
-use super::products::{Pair, SPAN};
+use super::products::{LANES, Pair, SPAN};
 use super::{Quantizer, fingerprint};
 use crate::data::rows_a_task;
 use crate::linalg::simd::{sum_pairs, vectorized};
@@ -70,6 +70,9 @@ impl Quantized {
     pub(super) fn zeros(count: usize, dim: usize) -> Result<Self> {
         let width = dim.div_ceil(2);
         let purpose = "the samples, rounded to 16 bits";
+        // A search also holds a few panels of them, which counts where the samples are long.
+        let in_panels = count.next_multiple_of(LANES).min(4 * LANES);
+        memory::ensure::<Pair>(&[count + in_panels, width], purpose)?;
         let pairs = memory::filled([0; 2], count.saturating_mul(width), purpose)?;
         Ok(Self { width, pairs, scales: memory::filled(RowScale::default(), count, purpose)? })
     }
