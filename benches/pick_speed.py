@@ -1,4 +1,4 @@
-"""What the default ranking costs, beside the paper's and `prototypes`. Prints selection.md's table.
+"""What the default ranking costs, beside the paper's and `prototypes`.
 
 python benches/pick_speed.py --data FOLDER
 """
