@@ -160,8 +160,8 @@ fn search_quantized(
     if found.approximate {
         ivf::search(&codes, &sides, &order, request.recall, run)?;
     } else {
-        let bound = prepare_bounds(&codes, &mut order, run)?;
-        if count > MAX_EXACT_MEDIAN {
+        let (bound, is_gathered) = prepare_bounds(&codes, &mut order, run)?;
+        if is_gathered {
             balls = Balls::new(&codes, &order, run)?;
         }
         let (bracket, bound, balls) = (bracket.as_ref(), bound.as_ref(), balls.as_ref());
@@ -178,17 +178,22 @@ fn search_quantized(
     Ok((copies, median))
 }
 
-/// Puts the shuffled `order` into one in which bounds rule out many pairs, and gives the PCA bound.
-fn prepare_bounds(codes: &Quantized, order: &mut [u32], run: &Run) -> Result<Option<PcaBound>> {
+/// The PCA bound, and whether the shuffled `order` now has similar samples together, as balls need.
+fn prepare_bounds(
+    codes: &Quantized,
+    order: &mut [u32],
+    run: &Run,
+) -> Result<(Option<PcaBound>, bool)> {
     // Up to this size the median needs every pair, and bounds would barely repay their cost.
     if order.len() <= MAX_EXACT_MEDIAN {
-        return Ok(None);
+        return Ok((None, false));
     }
     let bound = PcaBound::new(codes, order, run)?;
     let coordinates = bound.as_ref().map_or(codes, |bound| &bound.codes);
-    if coordinates.dim() < PcaBound::MIN_FEATURES {
+    let is_gathered = coordinates.dim() < PcaBound::MIN_FEATURES;
+    if is_gathered {
         order::outermost_first(coordinates, order, TILE_ROWS, run)?;
         order::gather(coordinates, &mut order[TILE_ROWS..], run)?;
     }
-    Ok(bound)
+    Ok((bound, is_gathered))
 }
