@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::run::{Error, ErrorKind, OptionValue, Result, Run, Value, memory};
+use crate::run::{Error, ErrorKind, OptionValue, Result, Run, Value, check_at, memory};
 
 /// How far the weights of one edge, listed twice, may differ. It allows for single precision.
 const WEIGHT_TOLERANCE: f64 = 1e-6;
-/// Edges between two checks for a cancellation.
+/// Edges that are sorted between two checks for a cancellation.
 const BLOCK: usize = 1 << 18;
 
 /// An undirected edge.
@@ -59,9 +59,7 @@ impl Graph {
         let mut list = EdgeList { edges: Vec::with_capacity(expected), sorted: true };
         let mut consecutive = true;
         for (position, (i, j, weight)) in edges.enumerate() {
-            if (position + 1) % BLOCK == 0 {
-                run.check()?;
-            }
+            check_at(position, run)?;
             if i.max(j) >= nodes || !(is_positive(weight) || weight == 0.0) {
                 return Err(bad_edge(nodes, i, j, weight));
             }

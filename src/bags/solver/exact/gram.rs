@@ -58,7 +58,6 @@ impl<'a> Gram<'a> {
                 return Ok(false);
             };
             self.values = values;
-            memory::prefer_large_pages(self.values.as_ptr(), self.values.len());
         }
         let missing: Vec<usize> =
             needed.iter().copied().filter(|&j| self.slot_of[j].is_none()).collect();
